@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/explain/explain.h"
 #include "api/cpus.h"
 #include "model/load.h"
 #include "support/parallel.h"
@@ -58,6 +59,19 @@ Diagnostics diagnostics_of(const std::vector<CpuResult>& results) {
     add_new(all, result.prediction ? result.prediction->warnings
                                    : Diagnostics{{"skipped", "", result.skipped + "; skipped"}});
   return all;
+}
+
+void explain_on_each(ExplainedKernel& result, const analysis::PredictOptions& options,
+                     Diagnostics& diagnostics) {
+  result.explanations.resize(result.models->size());
+  const auto explain = [&](size_t index) {
+    const model::Model& model = (*result.models)[index];
+    result.explanations[index] =
+        analysis::explain(result.kernel->plan_for(model), model, {.predict = options});
+    return result.explanations[index].prediction;
+  };
+  on_each_cpu(result, explain, result.secrets.has_value());
+  add_new(diagnostics, diagnostics_of(result.results));
 }
 
 }  // namespace pipescope::api

@@ -15,6 +15,9 @@ void on_each_cpu(KernelResult& result, const std::function<analysis::Prediction(
 void predict_on_each(KernelResult& result, const analysis::PredictOptions& options = {},
                      bool may_skip_all = false);
 
+void explain_on_each(ExplainedKernel& result, const analysis::PredictOptions& options,
+                     Diagnostics& diagnostics);
+
 // The warnings of each result, and why a CPU was skipped.
 Diagnostics diagnostics_of(const std::vector<CpuResult>& results);
 

@@ -1,4 +1,3 @@
-#include "analysis/explain/explain.h"
 
 #include <fmt/core.h>
 
@@ -60,36 +59,7 @@ Secrets follow_secrets(const program::Program& program, const std::vector<std::s
   return {names, report, by_line(report.leaks, program.image), by_line(report.setup_leaks, program.image)};
 }
 
-void explain_on_each(ExplainedKernel& result, const analysis::PredictOptions& options,
-                     Diagnostics& diagnostics) {
-  result.explanations.resize(result.models->size());
-  const auto explain = [&](size_t index) {
-    const model::Model& model = (*result.models)[index];
-    result.explanations[index] =
-        analysis::explain(result.kernel->plan_for(model), model, {.predict = options});
-    return result.explanations[index].prediction;
-  };
-  on_each_cpu(result, explain, result.secrets.has_value());
-  add_new(diagnostics, diagnostics_of(result.results));
-}
-
 }  // namespace
-
-Answer<std::vector<KernelResult>> Simulator::run(const RunRequest& request) {
-  const Task task(&request.control);
-  Answer<std::vector<KernelResult>> answer;
-  const auto [loaded, cpus] = kernels_and_models(request, answer.diagnostics);
-  bool has_result = false;
-  for (const Kernel& kernel : loaded) {
-    KernelResult& result = answer.value.emplace_back(KernelResult{kernel, cpus});
-    // It is an error only if no kernel runs on any CPU.
-    predict_on_each(result, {.units = request.units, .checks_lifted_limits = true},
-                    has_result || &kernel != &loaded.back());
-    for (const CpuResult& each : result.results) has_result = has_result || each.prediction;
-    add_new(answer.diagnostics, diagnostics_of(result.results));
-  }
-  return answer;
-}
 
 Answer<std::vector<ExplainedKernel>> Simulator::explain(const ExplainRequest& request) {
   const Task task(&request.control);
@@ -104,50 +74,6 @@ Answer<std::vector<ExplainedKernel>> Simulator::explain(const ExplainRequest& re
     if (!request.wants_only_secrets)
       explain_on_each(result, {.units = request.units, .checks_lifted_limits = true}, answer.diagnostics);
   }
-  return answer;
-}
-
-Answer<Diff> Simulator::diff(const DiffRequest& request) {
-  const Task task(&request.control);
-  Answer<Diff> answer;
-  const Models cpus = models(request.cpus, answer.diagnostics);
-  std::vector<Kernel> sides;
-  for (Kernels side : {request.kernels, request.second.value_or(Kernels{})}) {
-    side.options.reads_types = true;
-    std::ranges::copy(kernels(side), std::back_inserter(sides));
-  }
-  if (sides.size() != 2) {
-    throw InputError(
-        sides.size() == 1
-            ? "diff needs a second kernel, two marked regions, or an option such as --cflags-b"
-            : fmt::format("diff compares two kernels, but the marked regions make {}", sides.size()));
-  }
-  Diff& diff = answer.value = {{{sides[0], cpus}}, {{sides[1], cpus}}, {.detail = "--no-check was given"}};
-  explain_on_each(diff.first, {}, answer.diagnostics);
-  explain_on_each(diff.second, {}, answer.diagnostics);
-  const std::string& first_unit = diff.first.program().unit;
-  const std::string& second_unit = diff.second.program().unit;
-  if (first_unit != second_unit)
-    answer.diagnostics.push_back(
-        {"different-units", "", fmt::format("A is timed per {}, and B per {}", first_unit, second_unit)});
-  for (size_t index = 0; index < cpus->size() && first_unit == second_unit; ++index) {
-    const auto& before = diff.first.results[index].prediction;
-    const auto& after = diff.second.results[index].prediction;
-    if (!before || !after) continue;
-    const model::Model& model = (*cpus)[index];
-    diff.comparisons.push_back(analysis::weigh_change(
-        model, 100 * (after->cycles_per_unit / before->cycles_per_unit - 1),
-        analysis::timer_of(sides[0]->plan_for(model)), analysis::timer_of(sides[1]->plan_for(model))));
-    if (model.cpu.is_real())
-      diff.comparisons.back() = analysis::doubt_schedules(
-          diff.comparisons.back(), diff.first.explanations[index], diff.second.explanations[index]);
-  }
-  if (request.measures) race(diff, request, answer.diagnostics);
-  // Cycles for different units of work cannot be ranked.
-  if (first_unit != second_unit) diff.comparisons.clear();
-  if (request.check)
-    diff.agreement = run::compare_outputs(sides[0]->plan_for(cpus->front()),
-                                          sides[1]->plan_for(cpus->front()), *request.check);
   return answer;
 }
 

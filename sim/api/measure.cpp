@@ -26,21 +26,20 @@ Diagnostic noise_warning(const program::Program& program, const run::Measurement
 // On a quiet core, the two ranges decide. On a busy one, each round's two bursts met much the same noise, so
 // nine rounds in ten must agree.
 analysis::Closeness measured_closeness(const run::Measurement& first, const run::Measurement& second) {
-  constexpr double kLeastChange = 1;
+  constexpr analysis::Margin kMargin{.change = 1, .throughout = 1};
   constexpr size_t kLeastRounds = 20;
   const auto change = [](double before, double after) { return before > 0 ? 100 * (after / before - 1) : 0; };
   if ((first.noise != run::Noise::busy_host && second.noise != run::Noise::busy_host) ||
       first.rounds.size() < kLeastRounds) {
     return analysis::call_between("measured", change(first.cycles_per_unit, second.cycles_per_unit),
-                                  change(first.high, second.low), change(first.low, second.high),
-                                  kLeastChange);
+                                  change(first.high, second.low), change(first.low, second.high), kMargin);
   }
   std::vector<double> changes(first.rounds.size());
   std::ranges::transform(first.rounds, second.rounds, changes.begin(), change);
   std::ranges::sort(changes);
   const size_t tenth = changes.size() / 10;
   return analysis::call_between("measured", changes[changes.size() / 2], changes[tenth],
-                                changes[changes.size() - 1 - tenth], kLeastChange);
+                                changes[changes.size() - 1 - tenth], kMargin);
 }
 
 Diagnostics problems_of(const program::Program& program, const run::Measurement& measurement) {

@@ -19,7 +19,7 @@ analysis::Closeness weigh(analysis::Planner& planner, const model::Model& shippe
     return analysis::timer_of(planner.plan_for(assumed))(assumed,
                                                          question.code ? analysis::make_trace : source);
   };
-  return analysis::weigh_change(shipped, change, original, changed);
+  return analysis::weigh_change(shipped, change, analysis::margin_of(shipped), original, changed);
 }
 
 WhatIf rank(const program::Plan& plan, const model::Model& model) {

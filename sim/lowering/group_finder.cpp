@@ -15,9 +15,11 @@ using Kind = isa::Operand::Kind;
 uint32_t register_classes(isa::Register reg) {
   if (reg.file == isa::RegisterFile::mmx) return class_named("mm");
   if (reg.file == isa::RegisterFile::vector) return class_named(reg.bytes == 32 ? "ymm" : "xmm");
-  const bool is_cl = reg.number == 1 && reg.bytes == 1 && !reg.is_high_byte;
+  const bool is_low_byte = reg.bytes == 1 && !reg.is_high_byte;
   return class_named("r") | class_named("r" + std::to_string(8 * reg.bytes)) |
-         (reg.is_high_byte ? class_named("r8h") : 0) | (is_cl ? class_named("cl") : 0);
+         (reg.is_high_byte ? class_named("r8h") : 0) |
+         (is_low_byte && reg.number == 0 ? class_named("al") : 0) |
+         (is_low_byte && reg.number == 1 ? class_named("cl") : 0);
 }
 
 uint32_t address_classes(const isa::Operand& operand, const isa::Instruction& instruction) {
@@ -41,8 +43,9 @@ std::vector<uint32_t> operand_classes(const isa::Instruction& instruction) {
     } else {
       const bool is_implied = operand.kind == Kind::immediate && operand.bytes == 0;
       const bool is_long = operand.kind == Kind::immediate && operand.bytes == 8;
-      classes.push_back(class_named("imm") | (is_implied ? class_named("1") : 0) |
-                        (is_long ? class_named("imm64") : 0));
+      const bool is_zero = operand.kind == Kind::immediate && operand.bytes == 1 && operand.value == 0;
+      classes.push_back(class_named("imm") | (is_zero ? class_named("0") : 0) |
+                        (is_implied ? class_named("1") : 0) | (is_long ? class_named("imm64") : 0));
     }
   }
   return classes;

@@ -29,11 +29,12 @@ void note_registers(Effects& effects, const isa::Instruction& instruction,
     if (operand.kind != Kind::reg) continue;
     const bool is_wide = operand.reg.bytes >= 4;
     if (operand.is_read && is_wide && !zeroes) effects.wide_reads |= general_bit(operand.reg);
-    if (operand.is_written)
+    const bool is_separate = model.rename.separate_partial_registers ||
+                             (model.rename.separate_high_bytes && operand.reg.is_high_byte);
+    if (operand.is_written && (is_wide || is_separate))
       (is_wide ? effects.full_writes : effects.narrow_writes) |= general_bit(operand.reg);
   }
-  if (zeroes) effects.zeroed = effects.full_writes;
-  if (!model.rename.separate_partial_registers) effects.narrow_writes = 0;
+  if (zeroes && !model.rename.separate_high_bytes) effects.zeroed = effects.full_writes;
 
   effects.moves_stack = moves_stack && model.rename.stack_engine;
   effects.reads_stack_pointer = (effects.wide_reads >> kStackPointer & 1) != 0;
@@ -76,6 +77,7 @@ void shorten_division(pipeline::Operation& operation, int cycles) {
   const auto time = [](const Uop& uop) { return uop.kind == UopKind::compute ? uop.latency : 0; };
   Uop& divider = *std::ranges::max_element(operation.uops, {}, time);
   divider.latency = std::max(divider.latency - cycles, 1);
+  // No table gives the rate of short divisions, so two are taken to overlap at most, as long ones do.
   divider.busy = std::min<int>(divider.busy, std::max(divider.busy - cycles, divider.latency / 2 + 1));
 }
 
@@ -91,20 +93,23 @@ Effects effects_of(const isa::Instruction& instruction, const model::Instruction
   effects.flags_kept = instruction.flags_written == 0 ? isa::kStatusFlags : 0;
   effects.flags_made = group.partial_flags ? 0 : instruction.flags_written;
   effects.is_tracked = model.rename.partial_flags_latency != 0 || model.rename.separate_partial_registers ||
-                       effects.moves_stack || effects.reads_stack_pointer || effects.writes_stack_pointer;
+                       model.rename.separate_high_bytes || effects.moves_stack ||
+                       effects.reads_stack_pointer || effects.writes_stack_pointer;
 
   if (model.memory.computed_base_latency != 0) note_pointers(effects, instruction, plain, model.memory);
   if (model.rename.merges_upper_halves) note_upper_halves(effects, instruction);
-  if (model.rename.shared_registers != 0 && group.eliminated && plain.uops.front().is_move &&
-      effects.full_writes != 0)
+  const bool is_move = group.eliminated && plain.uops.front().is_move;
+  effects.may_stay_a_move = is_move && model.rename.eliminated_percent < 100;
+  if (model.rename.shared_registers != 0 && is_move && effects.full_writes != 0)
     effects.shared = general_bit(instruction.operands.back().reg);
   effects.is_fast_string = is_fast_string(instruction, model);
   effects.quotient_bits = instruction.action == isa::Action::divide ? group.quotient_bits : 0;
   if (effects.quotient_bits != 0) effects.dividend_bits = 8 * instruction.operands.front().bytes;
   const bool follows_writes = model.memory.computed_base_latency != 0 || model.rename.shared_registers != 0;
   effects.is_tracked |= (follows_writes && effects.full_writes != 0) || effects.chased_base != 0 ||
-                        effects.dirties_upper_halves || effects.cleans_upper_halves ||
-                        effects.keeps_upper_half || effects.is_fast_string || effects.quotient_bits != 0;
+                        effects.may_stay_a_move || effects.dirties_upper_halves ||
+                        effects.cleans_upper_halves || effects.keeps_upper_half || effects.is_fast_string ||
+                        effects.quotient_bits != 0;
   return effects;
 }
 
@@ -136,12 +141,21 @@ Context History::advance(const Effects& effects, const isa::Executed& executed) 
   has_dirty_upper_halves_ =
       effects.dirties_upper_halves || (has_dirty_upper_halves_ && !effects.cleans_upper_halves);
   if (most_shared_ != 0) context.keeps_move = !share(effects);
+  if (effects.may_stay_a_move) context.keeps_move |= is_next_to_fail();
 
   context.pays_for_string = effects.is_fast_string && executed.next_address != executed.instruction->address;
   if (const int step = effects.quotient_bits; step != 0)
     context.saved_cycles = (effects.dividend_bits + step - 1) / step -
                            (std::max<int>(executed.quotient_bits, 1) + step - 1) / step;
   return context;
+}
+
+// Which moves a core fails to eliminate is not known, so the failures are spread evenly.
+bool History::is_next_to_fail() {
+  failures_due_ += 100 - eliminated_percent_;
+  const bool fails = failures_due_ >= 100;
+  failures_due_ %= 100;
+  return fails;
 }
 
 // A shared value keeps its entry until all its registers are overwritten. Returns false for a move that finds
@@ -167,7 +181,7 @@ void apply(const Context& context, pipeline::Operation& operation, const model::
   if (context.merges_upper_half) merge_upper_half(operation);
   if (context.saved_cycles != 0) shorten_division(operation, context.saved_cycles);
   if (context.pays_for_string && model.memory.string_latency != 0) {
-    // The microcode has the front end to itself while it starts, so nothing overlaps with that.
+    // Nothing more is delivered while the microcode starts; µops that are already in flight go on.
     operation.is_microcoded = true;
     operation.start_up_cycles = model.memory.string_latency;
   }

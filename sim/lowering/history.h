@@ -18,8 +18,8 @@ struct Context {
   bool merges_upper_half = false;
   bool keeps_move = false;  // it cannot be eliminated
   bool pays_for_string = false;
-  uint8_t saved_cycles = 0;  // by a division with a short quotient
-  const pipeline::Operation* branch = nullptr;
+  uint8_t saved_cycles = 0;                    // by a division with a short quotient
+  const pipeline::Operation* fused = nullptr;  // the branch or NOP that follows it in its slot
   bool operator==(const Context&) const = default;
 };
 
@@ -37,6 +37,7 @@ struct Effects {
   isa::Flags flags_needed = 0;
   isa::Flags flags_kept = 0;
   isa::Flags flags_made = 0;
+  bool may_stay_a_move = false;
   bool moves_stack = false;
   bool reads_stack_pointer = false;
   bool writes_stack_pointer = false;
@@ -57,12 +58,14 @@ bool is_fast_string(const isa::Instruction& instruction, const model::Model& mod
 // What rename knows from the instructions so far.
 class History {
  public:
-  explicit History(const model::Model& model) : most_shared_(model.rename.shared_registers) {}
+  explicit History(const model::Model& model)
+      : most_shared_(model.rename.shared_registers), eliminated_percent_(model.rename.eliminated_percent) {}
 
   Context advance(const Effects& effects, const isa::Executed& executed);
 
  private:
   bool share(const Effects& effects);
+  bool is_next_to_fail();
 
   bool has_stack_offset_ = false;
   uint16_t partly_written_ = 0;
@@ -71,6 +74,8 @@ class History {
   uint16_t loaded_ = 0;
   bool has_dirty_upper_halves_ = false;
   int most_shared_;
+  int eliminated_percent_;
+  int failures_due_ = 0;  // in hundredths
   std::array<uint16_t, isa::kGeneralRegisters>
       sharers_{};  // for each shared value, the registers that hold it
 };

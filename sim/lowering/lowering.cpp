@@ -32,8 +32,10 @@ bool can_fuse(const isa::Instruction& instruction) {
   return std::ranges::none_of(instruction.operands, is_awkward);
 }
 
-bool may_precede_branch(const isa::Executed& one, std::span<const isa::Executed> batch) {
-  return &one == &batch.back() || (&one + 1)->instruction->branch == isa::Branch::conditional;
+bool takes_nop(const pipeline::Operation& operation) {
+  const pipeline::Uop& uop = operation.uops.front();
+  return operation.uops.size() == 1 && uop.kind == pipeline::UopKind::compute && !uop.is_vector &&
+         !uop.is_branch && uop.latency == 1 && !operation.is_serializing;
 }
 
 bool has_vector_index(const isa::Operand& operand) {
@@ -57,19 +59,24 @@ Lowering::Lowering(const model::Model& model, PlaceOf place_of)
     if (held_.instruction != nullptr) {
       const isa::Executed first = std::exchange(held_, {});
       Lowered& held = *lowered_[first.instruction->id];
-      const isa::Flags tested = next.instruction->flags_read;
-      const bool fuses = next.instruction->branch == isa::Branch::conditional && tested != 0 &&
-                         (tested & ~held.fuses_with) == 0;
+      const bool fuses = held.takes(*next.instruction);
       emit(held, first, fuses ? next : first, fuses ? entry.plain : nullptr, *step++);
       if (fuses) continue;
     }
-    if (entry.fuses_with != 0 && !next.ends_unit && may_precede_branch(next, executed)) {
+    if ((entry.fuses_with != 0 || entry.takes_nop) && !next.ends_unit &&
+        (&next == &executed.back() || entry.takes(*(&next + 1)->instruction))) {
       held_ = next;
     } else if (!entry.effects.is_fast_string || !moves_with_next(next)) {
       emit(entry, next, next, nullptr, *step++);
     }
   }
   steps.resize(step - steps.data());
+}
+
+bool Lowering::Lowered::takes(const isa::Instruction& next) const {
+  if (next.branch == isa::Branch::conditional)
+    return next.flags_read != 0 && (next.flags_read & ~fuses_with) == 0;
+  return takes_nop && next.action == isa::Action::nop;
 }
 
 // Of the elements that one step of a fast string moves, only the last is timed.
@@ -81,11 +88,11 @@ bool Lowering::moves_with_next(const isa::Executed& element) const {
 }
 
 void Lowering::emit(Lowered& entry, const isa::Executed& first, const isa::Executed& last,
-                    const pipeline::Operation* branch, pipeline::Step& step) {
+                    const pipeline::Operation* fused, pipeline::Step& step) {
   step.operation = entry.plain;
-  if (entry.effects.is_tracked || branch != nullptr) {
+  if (entry.effects.is_tracked || fused != nullptr) {
     Context context = history_.advance(entry.effects, first);
-    context.branch = branch;
+    context.fused = fused;
     if (context != Context{}) step.operation = variant(entry, context);
   }
   step.load_address = first.load_address;
@@ -101,7 +108,7 @@ const pipeline::Operation* Lowering::variant(Lowered& entry, const Context& cont
     if (known == context) return operation;
   }
   pipeline::Operation& operation = operations_.emplace_back(
-      context.branch != nullptr ? fuse(*entry.plain, *context.branch, model_) : *entry.plain);
+      context.fused != nullptr ? fuse(*entry.plain, *context.fused, model_) : *entry.plain);
   apply(context, operation, model_);
   count_needs(operation, model_);
   entry.variants.emplace_back(context, &operation);
@@ -130,6 +137,7 @@ Lowering::Lowered& Lowering::lower_first_time(const isa::Instruction& instructio
         place_of_(instruction.address), form_of(instruction), model_.name, pipeline::kMaxOperands));
   }
   if (model_.fusion.branch && can_fuse(instruction)) entry.fuses_with = flags_named(group.fuses_with);
+  entry.takes_nop = model_.fusion.nop && takes_nop(*entry.plain);
   entry.effects = effects_of(instruction, group, *entry.plain, model_);
   return entry;
 }

@@ -48,9 +48,12 @@ class Lowering {
     const pipeline::Operation* plain = nullptr;
     Effects effects;
     isa::Flags fuses_with = 0;
+    bool takes_nop = false;
     const isa::Instruction* instruction = nullptr;
     const model::InstructionGroup* group = nullptr;
     std::vector<std::pair<Context, const pipeline::Operation*>> variants;
+
+    bool takes(const isa::Instruction& next) const;  // into its own slot
   };
 
   Lowered& lowered(const isa::Instruction& instruction) {
@@ -64,7 +67,7 @@ class Lowering {
   bool moves_with_next(const isa::Executed& element) const;
   [[gnu::noinline]] const pipeline::Operation* variant(Lowered& entry, const Context& context);
   void emit(Lowered& entry, const isa::Executed& first, const isa::Executed& last,
-            const pipeline::Operation* branch, pipeline::Step& step);
+            const pipeline::Operation* fused, pipeline::Step& step);
 
   const model::Model& model_;
   PlaceOf place_of_;

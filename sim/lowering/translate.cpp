@@ -57,16 +57,17 @@ void prepend_update(Operation& operation, Register reg, const model::Model& mode
   count_needs(operation, model);
 }
 
-Operation fuse(const Operation& first, const Operation& branch, const model::Model& model) {
+Operation fuse(const Operation& first, const Operation& second, const model::Model& model) {
   Operation fused = first;
-  fused.last_id = branch.id;
-  fused.length += branch.length;
+  fused.last_id = second.id;
+  fused.length += second.length;
   fused.instructions = 2;
-  fused.branch = branch.branch;
+  fused.branch = second.branch;
+  if (second.branch == isa::Branch::none) return fused;
   Uop& last = fused.uops.back();
   // A unit that only branches can compare, but an operation with a result still needs its ALU.
   const bool has_result = !std::ranges::all_of(last.results, is_flag_group);
-  if (!has_result || (last.ports & branch.uops.back().ports) != 0) last.ports = branch.uops.back().ports;
+  if (!has_result || (last.ports & second.uops.back().ports) != 0) last.ports = second.uops.back().ports;
   last.is_branch = true;
   last.is_move = false;
   count_needs(fused, model);

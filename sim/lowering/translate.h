@@ -14,8 +14,8 @@ pipeline::Operation translate(const isa::Instruction& instruction, const model::
 // register up to date.
 void prepend_update(pipeline::Operation& operation, pipeline::Register reg, const model::Model& model);
 
-// One Operation for a flag-setting instruction and the conditional branch after it.
-pipeline::Operation fuse(const pipeline::Operation& first, const pipeline::Operation& branch,
+// One Operation for a flag-setting instruction and the conditional branch after it, or for one and a NOP.
+pipeline::Operation fuse(const pipeline::Operation& first, const pipeline::Operation& second,
                          const model::Model& model);
 
 }  // namespace pipescope::lowering

@@ -101,6 +101,7 @@ void add_uop_sources(FigureList& add, Model& m) {
   add.flag("indexed", m.fusion.indexed, rename, "a load with an index stays fused even if its operation does not update one of two operands");
   add.flag("rip_with_immediate", m.fusion.rip_with_immediate, rename, "fusion also with a rip-relative address and an immediate");
   add.flag("branch", m.fusion.branch, rename, "groups with `fuses_with` fuse with a conditional branch after them");
+  add.flag("nop", m.fusion.nop, rename, "a NOP shares the slot of a simple integer instruction, or another NOP, before it");
 }
 
 void add_out_of_order_core(FigureList& add, Model& m) {
@@ -115,6 +116,7 @@ void add_out_of_order_core(FigureList& add, Model& m) {
   add.shape("second_slot_cost", m.rename.second_slot_cost, port, "`spread` binding weighs a second slot for one scheduler so much, against 1 to 8 for how full it is", 0, 200);
   add.width("move_width", m.rename.move_width, latency, "moves eliminated a cycle", 0);
   add.shape("shared_registers", m.rename.shared_registers, latency, "values that eliminated moves can share among general registers at a time; 0 for no limit", 0, 16);
+  add.shape("eliminated_percent", m.rename.eliminated_percent, latency, "the share of the moves that could be eliminated for which that succeeds", 0, 100);
   add.shape("folded_bits", m.rename.folded_bits, latency, "rename itself adds a signed constant of so many bits to a 64-bit register; 0 for none", 0, 32);
   add.flag("merges_upper_halves", m.rename.merges_upper_halves, latency, "once a ymm register is written, a result without VEX waits for the old value of its register");
   add.ports("alternating_ports", m.rename.alternating_ports, "a µop that only these can run takes them in turn, whatever the binding");
@@ -123,6 +125,7 @@ void add_out_of_order_core(FigureList& add, Model& m) {
   add.flag("keeps_pairs", m.rename.keeps_pairs, rename, "both slots of an instruction that has two go in one cycle");
   add.flag("stack_engine", m.rename.stack_engine, latency, "push, pop, call and ret move rsp without a µop");
   add.flag("separate_partial_registers", m.rename.separate_partial_registers, partial_register, "a write of 8 or 16 bits does not wait for the rest; a wider read then adds a merging µop");
+  add.flag("separate_high_bytes", m.rename.separate_high_bytes, partial_register, "only after a write of ah, bh, ch or dh does a wider read add that µop");
   add.cycles("partial_register_latency", m.rename.partial_register_latency, partial_register, "rename stalls so long for that µop");
   add.cycles("partial_flags_latency", m.rename.partial_flags_latency, partial_register, "reading a flag that the last writer left alone waits for it to retire, and so long after; 0 for no stall");
   add.ports("ports", m.rename.ports, "for added µops (rsp, merges) and instructions without timing data");
@@ -133,6 +136,7 @@ void add_out_of_order_core(FigureList& add, Model& m) {
   add.size("vector_registers", m.window.vector_registers, window, "the same for vectors", 0);
 
   add.section("issue");
+  add.ports("undelayed_ports", m.issue.undelayed_ports, "a µop that is bound to one of these pays no bypass delay for its sources");
   add.flag("in_order", m.issue.in_order, window, "no µop issues before an older one, and none replays");
   add.width("width", m.issue.width, port, "µops a cycle, when in order");
   add.flag("branches_alone", m.issue.branches_alone, port, "a branch has its cycle to itself, when in order");
@@ -167,6 +171,7 @@ void add_memory(FigureList& add, Memory& m) {
   add.width("store_width", m.store_width, port, "stores written to L1 at a time");
   add.cycles("store_interval", m.store_interval, port, "from one such write to the next", 1);
   add.shape("store_block_bytes", m.store_block_bytes, port, "one write reaches one aligned block of this size; 0 for no limit", 0, 64);
+  add.flag("writes_one_block", m.writes_one_block, port, "stores share a cycle only if they share that block; otherwise the last to one block may go with the first to the next");
   add.shape("checked_bytes", m.checked_bytes, port, "such a write reads L1 first if it covers only part of a word of this size", 1, 8);
   add.shape("write_latency", m.write_latency, port, "cycles until such a write has landed in L1", 1, kMaxWriteLatency);
   add.cycles("partial_write_latency", m.partial_write_latency, port, "lost if it reads a word before the last write to it has landed");

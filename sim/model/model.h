@@ -114,6 +114,7 @@ struct Fusion {
   bool base_with_index = true;
   bool rip_with_immediate = true;
   bool branch = false;
+  bool nop = false;
 };
 
 struct Rename {
@@ -128,6 +129,7 @@ struct Rename {
   int second_slot_cost = 32;
   int move_width = 64;
   int shared_registers = 0;
+  int eliminated_percent = 100;
   int folded_bits = 0;
   bool merges_upper_halves = false;
   PortSet alternating_ports = 0;
@@ -136,6 +138,7 @@ struct Rename {
   bool keeps_pairs = false;
   bool stack_engine = false;
   bool separate_partial_registers = false;
+  bool separate_high_bytes = false;
   int partial_register_latency = 0;
   int partial_flags_latency = 0;
   PortSet ports = 0;
@@ -154,6 +157,7 @@ struct Issue {
   bool branches_alone = false;
   bool shared_result_bus = false;
   int result_bus_overtakes = 0;
+  PortSet undelayed_ports = 0;
   int replay_latency = 0;
   int vector_bits = 256;
   bool ignores_dependencies = false;  // only `ideal.latency` sets this
@@ -184,6 +188,7 @@ struct Memory {
   int store_width = 1;
   int store_interval = 1;
   int store_block_bytes = 0;
+  bool writes_one_block = false;
   int checked_bytes = 4;
   int write_latency = 1;
   int partial_write_latency = 0;

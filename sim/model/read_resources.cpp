@@ -24,6 +24,19 @@ PortSet declare_ports(Model& model, const TomlTable& scheduler) {
   return set;
 }
 
+// Moves ports out of an earlier scheduler, so that a model can divide the one that it inherits.
+PortSet split_ports(Model& model, const TomlTable& scheduler) {
+  const std::string name = *scheduler.string("splits");
+  const auto whole = std::ranges::find(model.schedulers, name, &Scheduler::name);
+  if (whole == model.schedulers.end())
+    scheduler.fail("splits", fmt::format("names '{}', which is no earlier scheduler", name));
+  const PortSet set = read_ports(model, scheduler, "ports");
+  if (set == 0 || (set & ~whole->ports) != 0 || set == whole->ports)
+    scheduler.fail("ports", fmt::format("must be some, but not all, of the ports of scheduler.{}", name));
+  whole->ports &= ~set;
+  return set;
+}
+
 void read_dispatch_limits(Model& model, const TomlTable& sets) {
   const TomlTable widths = model.document->table("dispatch_width");
   widths.allow_only(sets.keys());
@@ -43,7 +56,7 @@ void read_schedulers(Model& model) {
     model.document->fail("scheduler", "is missing: a core needs a [scheduler.NAME] with ports");
   for (const std::string& name : schedulers.keys()) {
     const TomlTable table = schedulers.table(name);
-    table.allow_only({"size", "ports", "binding", "holds_fused", "latency"});
+    table.allow_only({"size", "ports", "binding", "holds_fused", "latency", "splits"});
     for (const char* key : {"size", "ports"}) {
       if (table.has(key)) continue;
       std::vector<std::string> others = schedulers.keys();
@@ -53,7 +66,7 @@ void read_schedulers(Model& model) {
     model.schedulers.push_back({
         .name = name,
         .size = read_number(table, "size", 0, 1, kMaxSize),
-        .ports = declare_ports(model, table),
+        .ports = table.has("splits") ? split_ports(model, table) : declare_ports(model, table),
         .binding =
             static_cast<Binding>(read_choice(table, "binding", {kBindingNames.begin(), kBindingNames.end()})),
         .holds_fused = table.boolean("holds_fused").value_or(false),

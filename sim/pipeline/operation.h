@@ -86,7 +86,7 @@ using BranchKind = isa::Branch;
 // An instruction as one model runs it, worked out once. A fused compare and branch is one Operation.
 struct Operation {
   uint32_t id = 0;       // the instruction set's number for the instruction
-  uint32_t last_id = 0;  // that of the branch, if one is fused with it
+  uint32_t last_id = 0;  // that of the branch or NOP, if one is fused with it
   uint32_t address = 0;
   uint8_t length = 0;
   uint8_t instructions = 1;

@@ -138,7 +138,8 @@ class Window {
     return uops_[link >> kSourceBits].next_consumer[link % (1 << kSourceBits) - 1];
   }
   void arrive(InFlightUop& consumer, const InFlightUop& producer, Cycle cycle) {
-    if (has_bypass_delays_) cycle += bypass_[producer.uop->domain][consumer.uop->domain];
+    if (has_bypass_delays_ && (consumer.ports & undelayed_ports_) == 0)
+      cycle += bypass_[producer.uop->domain][consumer.uop->domain];
     consumer.ready = std::max(consumer.ready, cycle);
   }
 
@@ -146,6 +147,7 @@ class Window {
   std::array<InFlightUop*, kHorizon> waking_{};
   decltype(model::Model::bypass) bypass_;
   bool has_bypass_delays_;
+  PortSet undelayed_ports_;
 };
 
 }  // namespace pipescope::pipeline

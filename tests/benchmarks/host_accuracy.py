@@ -6,6 +6,7 @@ tests/benchmarks/host_accuracy.py workloads
 """
 
 import argparse
+import itertools
 import json
 import re
 import statistics
@@ -26,6 +27,13 @@ MCA_ITERATIONS = (
     200,
     400,
 )  # the slope between them leaves out the filling of its pipeline
+BUILDS = {
+    "gcc -O0": ("gcc", "-O0"),
+    "gcc -O2": ("gcc", "-O2"),
+    "gcc -O3": ("gcc", "-O3 -march=haswell"),
+    "clang -O2": ("clang-19", "-O2"),
+    "clang -O3": ("clang-19", "-O3 -march=haswell"),
+}
 
 
 class KernelError(Exception):
@@ -92,8 +100,10 @@ def workloads(options: argparse.Namespace, _: Path) -> list[Kernel]:
     ]
 
 
-def libraries(_: argparse.Namespace, __: Path) -> list[Kernel]:
-    table = tomllib.loads((ROOT / "models/measured/library-functions.toml").read_text())
+def libraries(options: argparse.Namespace, _: Path) -> list[Kernel]:
+    more = options.suite == "more-libraries"
+    path = "tests/benchmarks/kernels/libraries.toml" if more else "models/measured/library-functions.toml"
+    table = tomllib.loads((ROOT / path).read_text())
     return [
         Kernel(
             case["name"],
@@ -114,8 +124,8 @@ def compiled(_: argparse.Namespace, __: Path) -> list[Kernel]:
     kernels = []
     for name, parameters in re.findall(r"^\w+ (\w+)\((.*size_t n.*)\)", source.read_text(), re.MULTILINE):
         call = [str(source), "--function", name, "--args", ",".join(map(argument, parameters.split(",")))]
-        for level, more in (("-O0", ""), ("-O2", ""), ("-O3", " -march=haswell")):
-            kernels.append(Kernel(f"{name} {level}", level, [*call, f"--cflags={level}{more}"], {}))
+        for build, (compiler, flags) in BUILDS.items():
+            kernels.append(Kernel(f"{name} {build}", build, [*call, "--cc", compiler, f"--cflags={flags}"], {}))
     return kernels
 
 
@@ -125,6 +135,7 @@ SUITES: dict[str, tuple[str, Callable[[argparse.Namespace, Path], list[Kernel]]]
     "compiled": ("Everyday C functions", compiled),
     "workloads": ("The built-in workloads", workloads),
     "libraries": ("GMP and OpenSSL functions", libraries),
+    "more-libraries": ("Crypto, hash and compression libraries", libraries),
 }
 
 
@@ -197,6 +208,17 @@ def report(results: list[Result], worst: int) -> None:
         print(f"{result.kernel.name:<32}{figures}{result.error('pipescope'):>+8.1f}%")
 
 
+def report_builds(results: list[Result]) -> None:
+    """Of two optimized builds of one function that are over 3% apart, is the faster predicted faster?"""
+    builds = [each for each in results if not each.measured["noisy"] and each.kernel.kind != "gcc -O0"]
+    right = [
+        fast.predictions["pipescope"] < slow.predictions["pipescope"]
+        for fast, slow in itertools.permutations(builds, 2)
+        if fast.kernel.name.split()[0] == slow.kernel.name.split()[0] and slow.cycles()[0] > 1.03 * fast.cycles()[0]
+    ]
+    print(f"\n{sum(right)} of {len(right)} pairs of optimized builds are ranked right.")
+
+
 def table_text(title: str, results: list[Result]) -> str:
     """In the format that `pipescope validate` reads. An unstable kernel keeps its range."""
     lines = [
@@ -249,9 +271,11 @@ def main() -> int:
         print("No kernel could be measured here.", file=sys.stderr)
         return 1
     report(results, options.worst)
+    if options.suite == "compiled":
+        report_builds(results)
     if options.save:
         seed = f" of seed {options.seed}" if options.suite.endswith("loops") else ""
-        options.save.write_text(table_text(f"{title}{seed}, timed on a {results[0].cpu}", results))
+        options.save.write_text(table_text(f"{title}{seed}, timed on {results[0].cpu}", results))
     return 0
 
 

@@ -76,5 +76,25 @@ TEST(History, ARenameGroupEndsWithTheLastCopyInTheLoopBuffer) {
   EXPECT_EQ(cycles(loop(times(28, "nop")), rule), 8);               // only one fits
 }
 
+TEST(History, OnlyAShareOfMovesIsEliminated) {
+  const std::string chain = "mov rbx,rax | lea rax,[rbx+1]";
+  const Settings rule = {
+      "instruction.copy={ match = 'mov r64, r64', ports = 'a0 a1 a2 a3', eliminated = true }"};
+  EXPECT_NEAR(cycles(chain, rule), 1, 0.01);
+  EXPECT_NEAR(cycles(chain, rule + "rename.eliminated_percent=75"), 1.25, 0.01);
+}
+
+TEST(History, OnlyAHighByteIsMergedByAUopOfItsOwn) {
+  const Settings rule = {"rename.width=1", "rename.separate_high_bytes=true"};
+  EXPECT_EQ(cycles("mov ah,1 | mov ebx,eax", rule), 2 + 1);
+  EXPECT_EQ(cycles("mov al,1 | mov ebx,eax", rule), 2);
+}
+
+TEST(History, ANopSharesTheSlotOfASimpleInstructionBeforeIt) {
+  const Settings rule = {"rename.width=1", "fusion.nop=true"};
+  EXPECT_EQ(cycles("add eax,1 | nop", rule), 1);
+  EXPECT_EQ(cycles("add eax,[rsi] | nop", rule + "fusion.nop=false"), cycles("add eax,[rsi] | nop", rule));
+}
+
 }  // namespace
 }  // namespace pipescope::toy

@@ -28,6 +28,17 @@ TEST(Issue, BypassBetweenDomainsAddsToAChain) {
   const std::string code = "paddd xmm0,xmm1 | addps xmm0,xmm1";
   EXPECT_EQ(cycles(code), 1 + 3);
   EXPECT_EQ(cycles(code, {"bypass.integer.float=1", "bypass.float.integer=2"}), 1 + 1 + 3 + 2);
+  EXPECT_EQ(cycles(code, {"bypass.integer.float=1", "bypass.float.integer=2", "instruction.vector.ports=v0",
+                          "instruction.float.ports=v1", "issue.undelayed_ports=v0"}),
+            1 + 1 + 3);
+}
+
+TEST(Issue, ASchedulerThatIsSplitOffHoldsOnlyItsOwnUops) {
+  // With one entry, a multiply enters only when the one before it has left.
+  const Settings split = {"scheduler.small={ splits = 'main', ports = 'mul', size = 1 }", "rename.latency=4"};
+  EXPECT_GE(cycles("imul eax,ebx,3", split), 4);
+  EXPECT_EQ(cycles("imul eax,ebx,3", {"rename.latency=4"}), 1);
+  EXPECT_EQ(cycles("mov eax,3", split), 0.25);
 }
 
 TEST(Issue, TwoResultsOfOnePortCannotShareACycle) {

@@ -87,6 +87,11 @@ TEST(Stores, AreWrittenTogetherOnlyWithinABlock) {
   EXPECT_EQ(cycles(code, {"memory.store_block_bytes=32"}), 2);
 }
 
+TEST(Stores, MayNeedACycleForEachBlock) {
+  const std::string code = "mov [rdi],eax | mov [rdi+4],eax | mov [rdi+8],eax | mov [rdi+64],ebx";
+  EXPECT_EQ(cycles(code, {"memory.store_block_bytes=64", "memory.writes_one_block=true"}), 2 + 1);
+}
+
 const Settings kSlowPartialWrites = {"memory.store_block_bytes=32", "memory.checked_bytes=4",
                                      "memory.write_latency=5", "memory.partial_write_latency=3"};
 

@@ -25,7 +25,8 @@ void ChainMeter::take(const pipeline::UopRecord& record) {
   for (size_t source = 0; source < uop.sources.size() && !record.eliminated; ++source) {
     const Sequence producer = record.producers[source];
     if (!is_known(producer)) continue;
-    const int bypass = model_->bypass[nodes_[producer].domain][uop.domain];
+    const bool may_be_undelayed = (uop.ports & model_->issue.undelayed_ports) != 0;
+    const int bypass = may_be_undelayed ? 0 : model_->bypass[nodes_[producer].domain][uop.domain];
     wait_for(producer, bypass, static_cast<uint8_t>(uop.sources[source]));
   }
   if (!record.eliminated && (uop.kind == UopKind::compute || uop.kind == UopKind::load))

@@ -14,9 +14,9 @@ namespace {
 
 constexpr size_t kAssumptions = 8;
 // On a real CPU, what no model has moves a kernel by about so many percent.
-constexpr double kLeastRealChange = 2;
-constexpr double kLeastChangeOfSchedule = 10;
-constexpr double kLeastImaginaryChange = 0.5;
+constexpr Margin kRealMargin{.change = 2, .throughout = 2};
+constexpr Margin kScheduleMargin{.change = 6, .throughout = 1};
+constexpr Margin kImaginaryMargin{.change = 0.5, .throughout = 0.5};
 
 // The same instructions, some bytes further on in memory.
 class ShiftedCode final : public InstructionSource {
@@ -79,15 +79,16 @@ std::vector<std::string> other_figures(model::Model model, uint32_t seed) {
 
 }  // namespace
 
-Closeness call_between(std::string cpu, double change, double low, double high, double least_change) {
+Closeness call_between(std::string cpu, double change, double low, double high, Margin margin) {
   Closeness result{std::move(cpu), rounded(change), rounded(std::min(low, change)),
                    rounded(std::max(high, change))};
-  if (result.low >= least_change) result.faster = Closeness::Faster::first;
-  if (result.high <= -least_change) result.faster = Closeness::Faster::second;
+  if (std::abs(change) < margin.change) return result;
+  if (result.low >= margin.throughout) result.faster = Closeness::Faster::first;
+  if (result.high <= -margin.throughout) result.faster = Closeness::Faster::second;
   return result;
 }
 
-Closeness weigh_change(const model::Model& model, double change, const VersionTimer& first,
+Closeness weigh_change(const model::Model& model, double change, Margin margin, const VersionTimer& first,
                        const VersionTimer& second) {
   std::vector<double> changes(kAssumptions);
   parallel_for(kAssumptions, [&](size_t index) {
@@ -101,17 +102,19 @@ Closeness weigh_change(const model::Model& model, double change, const VersionTi
     changes[index] = 100 * (second(other, shifted) / first(other, shifted) - 1);
   });
   const auto [low, high] = std::ranges::minmax(changes);
-  return call_between(model.name, change, low, high,
-                      model.cpu.is_real() ? kLeastRealChange : kLeastImaginaryChange);
+  return call_between(model.name, change, low, high, margin);
 }
 
-Closeness doubt_schedules(const Closeness& closeness, const Explanation& first, const Explanation& second) {
+Margin margin_of(const model::Model& model) {
+  return model.cpu.is_real() ? kRealMargin : kImaginaryMargin;
+}
+
+Margin margin_of(const model::Model& model, const Explanation& first, const Explanation& second) {
   const double greater_bound = std::max(first.bounds.front().cycles, second.bounds.front().cycles);
   const double lesser_time = std::min(first.prediction.cycles_per_unit, second.prediction.cycles_per_unit);
-  if (first.prediction.uops_per_unit != second.prediction.uops_per_unit ||
-      greater_bound > lesser_time * (1 + kLeastRealChange / 100))
-    return closeness;
-  return call_between(closeness.cpu, closeness.change, closeness.low, closeness.high, kLeastChangeOfSchedule);
+  const bool differ_in_schedule = first.prediction.uops_per_unit == second.prediction.uops_per_unit &&
+                                  greater_bound <= lesser_time * (1 + kRealMargin.change / 100);
+  return model.cpu.is_real() && differ_in_schedule ? kScheduleMargin : margin_of(model);
 }
 
 VersionTimer timer_of(const program::Plan& plan) {

@@ -18,8 +18,13 @@ struct Closeness {
   Faster faster = Faster::too_close;
 };
 
-// Calls it only if the whole range lies at least `least_change` to one side.
-Closeness call_between(std::string cpu, double change, double low, double high, double least_change);
+// What it takes to call a version faster, in percent.
+struct Margin {
+  double change = 0;      // of the best figure
+  double throughout = 0;  // of the whole range
+};
+
+Closeness call_between(std::string cpu, double change, double low, double high, Margin margin);
 
 // One version's cycles on a model, with the code from this source.
 using VersionTimer = std::function<double(const model::Model&, const SourceMaker&)>;
@@ -27,12 +32,14 @@ using VersionTimer = std::function<double(const model::Model&, const SourceMaker
 // Times both again under each of a few seeded sets of assumptions: other alignments, other tie-breaks between
 // ports, and other values for the sizes and latencies that are fitted or unchecked. `change` is that on the
 // model as it is.
-Closeness weigh_change(const model::Model& model, double change, const VersionTimer& first,
+Closeness weigh_change(const model::Model& model, double change, Margin margin, const VersionTimer& first,
                        const VersionTimer& second);
 
+// The least change that this model can be trusted to show.
+Margin margin_of(const model::Model& model);
 // Where both do the same µops and no bound separates them, only the schedule does. That is what a model of a
-// real CPU knows least, so it takes a far greater change.
-Closeness doubt_schedules(const Closeness& closeness, const Explanation& first, const Explanation& second);
+// real CPU knows least, so it takes a greater change.
+Margin margin_of(const model::Model& model, const Explanation& first, const Explanation& second);
 
 // The plan must outlive it.
 VersionTimer timer_of(const program::Plan& plan);

@@ -71,7 +71,7 @@ void StoreQueue::write_block(Cycle now) {
     const uint32_t block = first & -block_bytes;
     if (store.line_arrival > now) return;
     if (block != open_block_) {
-      if (std::exchange(has_opened, true)) return;
+      if (std::exchange(has_opened, true) || (count != 0 && figures_.writes_one_block)) return;
       if (const int delay = partial_writes_.send(open_block_, now); delay != 0) {
         next_write_ = now + delay;
         awaits_partial_write_ = true;
