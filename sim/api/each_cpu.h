@@ -18,6 +18,9 @@ void predict_on_each(KernelResult& result, const analysis::PredictOptions& optio
 void explain_on_each(ExplainedKernel& result, const analysis::PredictOptions& options,
                      Diagnostics& diagnostics);
 
+// Explains both sides, and weighs the change on each CPU.
+void compare_on_each(Diff& diff, Diagnostics& diagnostics);
+
 // The warnings of each result, and why a CPU was skipped.
 Diagnostics diagnostics_of(const std::vector<CpuResult>& results);
 

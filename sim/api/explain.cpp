@@ -1,9 +1,11 @@
 
 #include <fmt/core.h>
 
+#include "analysis/tune/hint.h"
 #include "api/each_cpu.h"
 #include "api/simulator.h"
 #include "run/trace.h"
+#include "support/parallel.h"
 
 namespace pipescope::api {
 namespace {
@@ -71,8 +73,14 @@ Answer<std::vector<ExplainedKernel>> Simulator::explain(const ExplainRequest& re
       const model::Model* model = request.cpus.names.empty() ? nullptr : &cpus->front();
       result.secrets = follow_secrets(kernel->program(), request.secrets, model, answer.diagnostics);
     }
-    if (!request.wants_only_secrets)
-      explain_on_each(result, {.units = request.units, .checks_lifted_limits = true}, answer.diagnostics);
+    if (request.wants_only_secrets) continue;
+    explain_on_each(result, {.units = request.units, .checks_lifted_limits = true}, answer.diagnostics);
+    result.reordered.resize(cpus->size());
+    parallel_for(request.units ? 0 : cpus->size(), [&](size_t i) {
+      if (result.results[i].prediction)
+        result.reordered[i] =
+            tune::cycles_when_reordered(kernel->plan_for((*cpus)[i]), (*cpus)[i], result.explanations[i]);
+    });
   }
   return answer;
 }

@@ -34,6 +34,7 @@ Json json_of(const ExplainedKernel& kernel);
 Json json_of(const Secrets& secrets);
 Json json_of(const ChangedKernel& kernel);
 Json json_of(const Diff& diff);
+Json json_of(const Tuned& tuned);
 Json json_of(const MeasuredKernel& kernel);
 Json json_of(const Comparison& comparison);
 Json json_of(const CalibratedHost& calibrated);

@@ -62,16 +62,19 @@ std::string reference_to(const model::Model& base, const std::string& given) {
 
 }  // namespace
 
+bool Simulator::is_of_host(const model::Model& model) {
+  Diagnostics none;
+  const model::Identity nearest = models({{host_match().name}}, none)->front().cpu;
+  const model::Identity& cpu = model.cpu;
+  return (cpu.vendor == host().vendor && cpu.family == host().family &&
+          std::ranges::count(cpu.models, host().model) != 0) ||
+         (cpu.vendor == nearest.vendor && cpu.family == nearest.family && cpu.models == nearest.models);
+}
+
 std::pair<std::vector<model::Model>, size_t> Simulator::models_with_host(const Cpus& wanted,
                                                                          Diagnostics& diagnostics) {
   std::vector<model::Model> all = *models(wanted, diagnostics);
-  const model::Identity nearest = models({{host_match().name}}, diagnostics)->front().cpu;
-  const auto found = std::ranges::find_if(all, [&](const model::Model& model) {
-    const model::Identity& cpu = model.cpu;
-    return (cpu.vendor == host().vendor && cpu.family == host().family &&
-            std::ranges::count(cpu.models, host().model) != 0) ||
-           (cpu.vendor == nearest.vendor && cpu.family == nearest.family && cpu.models == nearest.models);
-  });
+  const auto found = std::ranges::find_if(all, [&](const model::Model& model) { return is_of_host(model); });
   const size_t index = found - all.begin();
   if (index == all.size()) all.push_back(models({{"host"}, wanted.settings}, diagnostics)->front());
   return {std::move(all), index};

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/recording/recording.h"
+#include "analysis/tune/search.h"
 #include "analysis/whatif/code_changes.h"
 #include "program/load.h"
 #include "run/equivalence.h"
@@ -56,6 +57,15 @@ struct DiffRequest : MeasureRequest {
   std::optional<Kernels> second;                // or else `kernels` holds two marked regions
   std::optional<run::ComparisonOptions> check;  // of the outputs
   bool measures = false;
+};
+
+struct TuneRequest : MeasureRequest {
+  std::optional<uint64_t> region;  // from 1
+  std::string output;              // what to call the new source
+  tune::Budget budget;
+  std::vector<std::string> results;  // the registers that a snippet has to get right
+  bool has_separate_buffers = false;
+  bool measures = true;  // if one of the CPUs is this machine's
 };
 
 struct CompareRequest : MeasureRequest {

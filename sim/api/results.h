@@ -8,9 +8,11 @@
 #include "analysis/explain/explanation.h"
 #include "analysis/planner.h"
 #include "analysis/recording/recording.h"
+#include "analysis/tune/changes.h"
 #include "analysis/validation.h"
 #include "analysis/whatif/closeness.h"
 #include "analysis/whatif/code_changes.h"
+#include "program/edit/editable.h"
 #include "run/equivalence.h"
 #include "run/host.h"
 #include "run/secrets.h"
@@ -62,6 +64,7 @@ struct Secrets {
 struct ExplainedKernel : KernelResult {
   std::vector<analysis::Explanation> explanations;  // one for each result
   std::optional<Secrets> secrets;
+  std::vector<std::optional<double>> reordered;  // for each result, about what `tune` would reach
 };
 
 // Either the two rankings, or the change that the user asked for.
@@ -74,6 +77,7 @@ struct WhatIf {
   std::optional<analysis::Closeness> closeness;  // of that
   std::vector<analysis::Trial> alignments;       // for `--align all`
   int alignment = 0;                             // as written
+  std::optional<double> reordered;               // about what `tune` would reach
 };
 
 struct ChangedKernel : KernelResult {
@@ -86,6 +90,19 @@ struct Diff {
   run::Agreement agreement;
   std::vector<analysis::Closeness> comparisons;  // on each CPU that runs both, then as measured
   std::vector<run::Measurement> measured;        // of both, or of neither
+};
+
+// Without a gain, both sides of the Diff are the original.
+struct Tuned : Diff {
+  std::string source;
+  std::optional<tune::Changes> changes;  // if there is a gain
+  std::string replaces;                  // the file, the workload's source or the archive's member
+  program::Editable::Origin origin = program::Editable::Origin::assembly;
+  std::string loop;  // what --loop is called in `source`
+  int expanded_macros = 0;
+  uint64_t trials = 0;
+  size_t timed_versions = 0;  // on this machine
+  bool was_interrupted = false;
 };
 
 struct MeasuredKernel : KernelResult {

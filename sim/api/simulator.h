@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "analysis/tune/tuner.h"
 #include "api/file_cache.h"
 #include "api/requests.h"
 #include "api/results.h"
@@ -32,6 +33,7 @@ class Simulator {
   Answer<std::vector<ExplainedKernel>> explain(const ExplainRequest& request);
   Answer<std::vector<ChangedKernel>> whatif(const WhatIfRequest& request);
   Answer<Diff> diff(const DiffRequest& request);
+  Answer<Tuned> tune(const TuneRequest& request);
   Answer<FinishedSweep> sweep(const SweepRequest& request);
   Answer<RecordedKernel> record(const RecordRequest& request);
   Answer<Report> report(const ReportRequest& request);
@@ -57,6 +59,11 @@ class Simulator {
   std::vector<run::Measurement> measure_on_host(const std::vector<const program::Program*>& programs,
                                                 const MeasureRequest& request);
   void race(Diff& diff, const MeasureRequest& request, Diagnostics& diagnostics);
+  // Whether it describes this machine, as the nearest built-in model or one from `calibrate` does.
+  bool is_of_host(const model::Model& model);
+  // The finalist that this machine runs fastest, if a second race against the original confirms its gain.
+  const tune::Finalist* pick_on_host(const std::vector<const tune::Finalist*>& finalists,
+                                     const TuneRequest& request, Answer<Tuned>& answer);
   // A kernel that this machine cannot run gets a refusal.
   void add_measurement(Comparison& comparison, const MeasureRequest& request, Diagnostics& diagnostics);
 

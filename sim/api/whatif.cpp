@@ -1,4 +1,5 @@
 #include "analysis/explain/explain.h"
+#include "analysis/tune/hint.h"
 #include "api/each_cpu.h"
 #include "api/simulator.h"
 #include "model/load.h"
@@ -26,7 +27,8 @@ WhatIf rank(const program::Plan& plan, const model::Model& model) {
   const analysis::Explanation explanation = analysis::explain(plan, model);
   return {.limit = explanation.verdict.limit,
           .cpu_changes = analysis::rank_cpu_changes(plan, model, explanation),
-          .code_changes = analysis::rank_code_changes(plan, model, explanation)};
+          .code_changes = analysis::rank_code_changes(plan, model, explanation),
+          .reordered = tune::cycles_when_reordered(plan, model, explanation)};
 }
 
 WhatIf try_change(analysis::Planner& planner, const model::Model& shipped, double before,

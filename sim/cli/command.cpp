@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <cmath>
 
 #include "support/error.h"
 
@@ -25,6 +26,17 @@ std::optional<uint64_t> Arguments::number(const std::string& option, uint64_t le
     throw InputError(
         fmt::format("{} {}: expected a whole number from {} to {}", option, digits, least, most));
   }
+  return value;
+}
+
+std::optional<double> Arguments::real(const std::string& option, double least, double most) const {
+  if (!has(option)) return std::nullopt;
+  const std::string digits = text(option);
+  double value = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  if (error != std::errc() || end != digits.data() + digits.size() || std::isnan(value) || value < least ||
+      value > most)
+    throw InputError(fmt::format("{} {}: expected a number from {} to {}", option, digits, least, most));
   return value;
 }
 

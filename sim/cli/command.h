@@ -38,6 +38,8 @@ class Arguments {
   // Throws InputError unless it is a whole number in the range.
   std::optional<uint64_t> number(const std::string& option, uint64_t least = 1,
                                  uint64_t most = uint64_t{1} << 40) const;
+  // The same for a number that may have a fraction.
+  std::optional<double> real(const std::string& option, double least, double most) const;
 };
 
 struct Operands {

@@ -17,6 +17,7 @@ const std::vector<Command>& commands() {
     list.push_back(whatif_command());
     list.push_back(sweep_command());
     list.push_back(diff_command());
+    list.push_back(tune_command());
     list.push_back(report_command());
 
     list.push_back(validate_command());

@@ -16,6 +16,7 @@ Command timeline_command();
 Command whatif_command();
 Command sweep_command();
 Command diff_command();
+Command tune_command();
 Command report_command();
 
 Command validate_command();

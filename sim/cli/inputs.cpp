@@ -47,9 +47,10 @@ std::vector<Option> kernel_options() {
   return {
       {"--function", "SYMBOL", "The function to time"},
       {"--args", "SPEC",
-       "Its arguments, from buf, zero, floats, doubles, hex:00ff, 13, 1.5, 1.5f, n and n*16"},
+       "Its arguments, from buf, zero, floats, doubles, hex:00ff, 13, 1.5, 1.5f, n, n*16 and [buf,buf]"},
       {"--setup", "SYMBOL", "A function to run first, untimed"},
       {"--setup-args", "SPEC", "Its arguments, if they are not the timed call's"},
+      {"--link", "FILE", "A further source, object or library to link with the kernel", true},
       {"--windows", "", "Call with the Windows convention"},
       {"--constructors", "", "Run a library's constructors first"},
       {"--loop", "LABEL", "Time the loop at this label as a snippet"},
@@ -89,7 +90,8 @@ program::LoadOptions load_options(const Arguments& arguments) {
           .windows_convention = arguments.has("--windows"),
           .run_constructors = arguments.has("--constructors"),
           .code_offset = arguments.number("--offset", 0, 63).value_or(0),
-          .input = arguments.input};
+          .input = arguments.input,
+          .linked = arguments.all("--link")};
 }
 
 api::Request request_of(const Arguments& arguments) {

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands.h"
 #include "cli/inputs.h"
@@ -25,25 +26,36 @@ std::string results_text(const api::KernelResult& kernel, const Paint& paint) {
 }
 
 int run(const Arguments& arguments) {
-  return print_each(arguments, simulator().run({request_of(arguments), arguments.number("--units")}),
-                    results_text);
+  const auto limit = arguments.real("--max-cycles", 0, 1e15);
+  auto answer = simulator().run({request_of(arguments), arguments.number("--units")});
+  for (const api::KernelResult& kernel : answer.value) {
+    for (const api::CpuResult& result : kernel.results) {
+      if (!limit || !result.prediction || result.prediction->cycles_per_unit <= *limit) continue;
+      answer.diagnostics.push_back(
+          {"too-slow", kernel.program().name,
+           fmt::format("it takes {} cycles/{} on {}, which is more than the limit of {}",
+                       result.prediction->cycles_per_unit, kernel.program().unit, result.cpu, *limit),
+           Diagnostic::Severity::error});
+    }
+  }
+  return print_each(arguments, answer, results_text);
 }
 
 }  // namespace
 
 Command run_command() {
-  return {
-      .name = "run",
-      .summary = "How many cycles does a kernel take?",
-      .operands = kernel_operands(),
-      .option_groups = {cpu_options(),
-                        {{"--units", "N", "Time exactly N units from a cold start, not the steady state"}},
-                        kernel_options(),
-                        output_options()},
-      .examples = {"echo 'imul rax,rbx' | pipescope run - --cpu k8", "pipescope run aes-ttable --json",
-                   "pipescope run round.s --cpu core2 --set rename.read_ports=4",
-                   "pipescope run libgmp.a --function __gmpn_addmul_1 --args buf,buf,n,13"},
-      .run = run};
+  return {.name = "run",
+          .summary = "How many cycles does a kernel take?",
+          .operands = kernel_operands(),
+          .option_groups = {cpu_options(),
+                            {{"--units", "N", "Time exactly N units from a cold start, not the steady state"},
+                             {"--max-cycles", "N", "Exit with 1 if a unit takes longer on any CPU"}},
+                            kernel_options(),
+                            output_options()},
+          .examples = {"echo 'imul rax,rbx' | pipescope run - --cpu k8", "pipescope run aes-ttable --json",
+                       "pipescope run round.s --cpu core2 --set rename.read_ports=4",
+                       "pipescope run libgmp.a --function __gmpn_addmul_1 --args buf,buf,n,13"},
+          .run = run};
 }
 
 }  // namespace pipescope::cli

@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/inputs.h"
+#include "cli/tune_output.h"
 #include "cli/whatif_output.h"
 #include "support/wording.h"
 
@@ -48,11 +49,14 @@ api::WhatIfRequest question_of(const Arguments& arguments) {
 }
 
 int whatif(const Arguments& arguments) {
-  return print_each(arguments, simulator().whatif(question_of(arguments)),
-                    [&](const api::ChangedKernel& kernel, const Paint& paint) {
-                      return whatif_text(kernel.program(), kernel.results, kernel.answers,
-                                         arguments.has("--all"), paint);
-                    });
+  const auto answer = simulator().whatif(question_of(arguments));
+  return print_each(arguments, answer, [&](const api::ChangedKernel& kernel, const Paint& paint) {
+    std::string reordering;
+    for (size_t i = 0; i < kernel.results.size(); ++i)
+      reordering += reordering_text(arguments, kernel.results[i], kernel.answers[i].reordered);
+    return whatif_text(kernel.program(), kernel.results, kernel.answers, arguments.has("--all"), paint) +
+           (reordering.empty() ? "" : "\n" + reordering);
+  });
 }
 
 }  // namespace

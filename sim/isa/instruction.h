@@ -65,6 +65,8 @@ struct Operand {
   bool is_rip_relative = false;
   bool is_fs_relative = false;  // Image::thread_block is added to the address
   int64_t value = 0;            // the displacement, the immediate or the target
+
+  bool operator==(const Operand&) const = default;
 };
 
 // Status flags, at their places in rflags. The direction flag and MXCSR are modes, and are never listed.

@@ -14,6 +14,8 @@ class Toolchain;
 
 namespace pipescope::isa {
 
+class Rewriter;
+
 enum class Convention { system_v, windows };
 
 struct CallingConvention {
@@ -22,6 +24,7 @@ struct CallingConvention {
   uint64_t home_bytes = 0;      // of the stack, before the arguments there
   std::vector<uint8_t> preserved;
   std::vector<uint8_t> preserved_vectors;
+  std::vector<uint8_t> hidden_arguments;  // what else a callee may read, such as a count of vector arguments
 };
 
 // An instruction set. It is asked once for each static instruction or batch, never in a hot loop.
@@ -34,6 +37,7 @@ class Target {
   virtual const CpuIdentity& universal_cpu() const = 0;
   virtual const CallingConvention& convention(Convention which) const = 0;
   virtual const program::Toolchain& toolchain() const = 0;
+  virtual const Rewriter& rewriter() const = 0;
 
   // "eax", "ah", "xmm3".
   virtual std::string name_of(Register reg) const = 0;

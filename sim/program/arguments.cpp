@@ -21,16 +21,17 @@ namespace {
 constexpr size_t kMaxArguments = 32;
 constexpr size_t kMaxBuffers = 64;
 
-struct BufferRequest {
-  std::string name;
-  Filling filling = Filling::given;
-  Bytes start;  // if given; zeros follow
-};
-
 // An argument before its buffer has an address.
 struct Term {
   std::string buffer;
   Argument value;
+};
+
+struct BufferRequest {
+  std::string name;
+  Filling filling = Filling::given;
+  Bytes start;                 // if given; zeros follow
+  std::vector<Term> elements;  // of an array of pointers or numbers
 };
 
 bool is_name(std::string_view text) {
@@ -42,7 +43,8 @@ bool is_name(std::string_view text) {
 std::set<std::string> buffer_names(const std::vector<Spec>& specs) {
   std::set<std::string> names;
   for (const Spec& spec : specs) {
-    for (const std::string_view item : split(spec.text, ',')) {
+    const std::string flat = replace_all(spec.text, "[", ",");
+    for (const std::string_view item : split(flat, ',')) {
       if (contains(item, "=")) names.emplace(trim(item.substr(0, item.find('='))));
     }
   }
@@ -70,7 +72,7 @@ class SpecReader {
     std::vector<Term> terms;
     const std::string text = normalize_text(spec_.text);
     if (trim(text).empty() || lower_case(trim(text)) == "none") return terms;
-    for (const std::string_view item : split(text, ',')) {
+    for (const std::string_view item : split_operands(text)) {
       item_ = trim(item);
       number_ = terms.size() + 1;
       if (number_ > kMaxArguments) fail(fmt::format("is beyond the limit of {} arguments", kMaxArguments));
@@ -85,7 +87,7 @@ class SpecReader {
   }
 
   Term read_item() {
-    const size_t equals = item_.find('=');
+    const size_t equals = item_.substr(0, item_.find('[')).find('=');
     const bool is_named = equals != std::string_view::npos;
     const std::string name =
         is_named ? std::string(trim(item_.substr(0, equals))) : prefix_ + std::to_string(number_);
@@ -93,6 +95,7 @@ class SpecReader {
       fail("does not start with a name that a buffer can have");
     }
     const std::string_view value = trim(item_.substr(equals + 1));
+    if (value.starts_with('[')) return read_array(value, name);
     if (lower_case(value).starts_with("hex:")) {
       const auto bytes = parse_hex(value.substr(4));
       if (!bytes || bytes->size() > kBufferBytes) fail("needs pairs of hex digits after 'hex:', up to 1 MiB");
@@ -104,6 +107,24 @@ class SpecReader {
     if (is_named && term.buffer != name)
       fail("names something other than buf, zero, floats, doubles or hex:");
     return term;
+  }
+
+  // "[buf,buf+16,0]" is a buffer that holds those three words.
+  Term read_array(std::string_view text, const std::string& name) {
+    constexpr size_t kDeepest = 4;
+    if (!text.ends_with(']')) fail("needs a ']' at the end of its array");
+    if (std::ranges::count(name, '.') > std::ptrdiff_t{kDeepest})
+      fail(fmt::format("nests arrays more than {} deep", kDeepest));
+    const Spec elements{std::string(text.substr(1, text.size() - 2)),
+                        fmt::format("{}: in array {}", spec_.place, name)};
+    const size_t index = buffers_.size();
+    declare({name});
+    if (buffers_.size() == index) fail("defines an array twice; the bare name passes it again");
+    std::vector<Term> terms = SpecReader(elements, name + ".", names_, buffers_).read();
+    if (std::ranges::any_of(terms, [](const Term& term) { return term.value.per_unit != 0; }))
+      fail("has n in an array, which is filled only once");
+    buffers_[index].elements = std::move(terms);
+    return {name};
   }
 
   // The bits of a double such as 1.5 or 1e-3, or of a float such as 1.5f or 2f.
@@ -207,7 +228,7 @@ Address buffer_address(size_t index, size_t count) {
   return kBuffersStart + (2 * index + 1) * kBufferBytes + page * kPageBytes + line * kLineBytes;
 }
 
-Buffer add_buffer(const BufferRequest& request, Address address, uint64_t seed, Image& image) {
+void add_buffer(const BufferRequest& request, Address address, uint64_t seed, Image& image) {
   Segment segment = {.name = "buffer " + request.name,
                      .address = address / kPageBytes * kPageBytes - kPageBytes,
                      .size = kBufferBytes + 2 * kPageBytes,
@@ -219,7 +240,6 @@ Buffer add_buffer(const BufferRequest& request, Address address, uint64_t seed, 
     segment.bytes = random_contents(request.filling, segment.size, seed);
   }
   image.segments.push_back(std::move(segment));
-  return {request.name, address, kBufferBytes, request.filling};
 }
 
 Address address_of(const std::string& name, const std::vector<Buffer>& buffers, const Spec& spec) {
@@ -265,7 +285,16 @@ BoundArguments bind_arguments(const std::vector<Spec>& specs, Image& image) {
 
   BoundArguments bound;
   for (size_t i = 0; i < requests.size(); ++i) {
-    bound.buffers.push_back(add_buffer(requests[i], buffer_address(i, requests.size()), i, image));
+    bound.buffers.push_back(
+        {requests[i].name, buffer_address(i, requests.size()), kBufferBytes, requests[i].filling});
+  }
+  for (size_t i = 0; i < requests.size(); ++i) {
+    for (const Term& element : requests[i].elements) {
+      const auto word = std::bit_cast<std::array<uint8_t, 8>>(
+          element.value.constant + address_of(element.buffer, bound.buffers, specs[0]));
+      requests[i].start.insert(requests[i].start.end(), word.begin(), word.end());
+    }
+    add_buffer(requests[i], bound.buffers[i].address, i, image);
   }
   for (size_t i = 0; i < specs.size(); ++i) {
     std::vector<Argument>& arguments = bound.lists.emplace_back();

@@ -92,10 +92,15 @@ std::vector<std::string> names_of(const std::vector<Extent>& extents) {
 
 Definition find_function(KernelFiles& files, const std::string& name, const std::string& place) {
   const Matcher is_exact = [&](const std::string& symbol) { return symbol == name; };
+  if (!files.inputs.archives.empty()) {
+    for (const Object& object : files.inputs.objects) {
+      if (const auto found = matching({&object}, is_exact); !found.empty()) return found[0];
+    }
+  }
   // An archive's index answers for a global symbol without reading every member.
   for (Archive& archive : files.inputs.archives) {
     const Object* member = archive.member_defining(name);
-    if (member == nullptr || !files.inputs.objects.empty()) continue;
+    if (member == nullptr) continue;
     if (const auto found = matching({member}, is_exact); !found.empty()) return found[0];
   }
 
@@ -128,8 +133,11 @@ Definition find_function(KernelFiles& files, const std::string& name, const std:
 }
 
 Extent only_function(KernelFiles& files, const std::string& setup) {
-  std::vector<Extent> functions = all_functions(files);
-  if (files.inputs.objects.size() == 1 && !files.inputs.objects[0].linked) {
+  const bool is_one_object =
+      !files.is_archive && (files.inputs.objects.size() == 1 || files.has_linked_files);
+  std::vector<Extent> functions =
+      is_one_object ? functions_of(files.inputs.objects[0]) : all_functions(files);
+  if (is_one_object && !files.inputs.objects[0].linked) {
     // Code before the first name is what the user means to run, and the named functions are its helpers.
     const Extent code = whole_code(files.inputs.objects[0]);
     const bool starts_unnamed = std::ranges::none_of(functions, [&](const Extent& function) {

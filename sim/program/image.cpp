@@ -41,4 +41,10 @@ std::string Image::place(Address address) const {
   return fmt::format("{:#x}", address);
 }
 
+std::span<const uint8_t> Image::bytes_from(Address address) const {
+  const Segment* segment = segment_at(address);
+  if (segment == nullptr || address - segment->address >= segment->bytes.size()) return {};
+  return std::span(segment->bytes).subspan(address - segment->address);
+}
+
 }  // namespace pipescope::program

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -55,6 +56,8 @@ struct Image {
   const SourceLine* line_at(Address address) const;
   const Segment* segment_at(Address address) const;
   const Symbol* function_at(Address address) const;
+  // Up to the end of what its segment holds; empty outside all segments.
+  std::span<const uint8_t> bytes_from(Address address) const;
   // "round.s:12", or "__gmpn_add_n+0x1c" for code without source: the start of an error message.
   std::string place(Address address) const;
 };

@@ -7,6 +7,7 @@
 #include "program/catalog.h"
 #include "program/link/system_libraries.h"
 #include "program/text/source_files.h"
+#include "program/toolchain.h"
 #include "program/unused_functions.h"
 #include "program/workload/prebuilt.h"
 #include "support/error.h"
@@ -45,6 +46,10 @@ fs::path locate(const std::string& kernel) {
                                suggestion.empty() ? "; `pipescope list` names the workloads" : suggestion));
 }
 
+bool is_replaced(const std::string& object, const LoadOptions& options) {
+  return options.replacement && options.replacement->object == object;
+}
+
 // libc.so and libm.a are scripts that name the real libraries.
 void refuse_non_elf(const std::string& bytes, const std::string& name) {
   const size_t group = std::min(bytes.find("GROUP"), bytes.find("INPUT"));
@@ -62,6 +67,23 @@ KernelFiles::KernelFiles(const SourceText& source, const LoadOptions& options) :
 
 KernelFiles::KernelFiles(const std::string& kernel, const LoadOptions& options)
     : name(kernel == "-" ? "<stdin>" : kernel) {
+  if (options.replacement)
+    add(options.target().toolchain().translate(options.replacement->source, for_assembly(options)));
+  add_kernel(kernel, options);
+  is_archive = !inputs.archives.empty();
+  has_linked_files = !options.linked.empty();
+
+  // What picks the kernel, or says how to read it, does not apply to these.
+  const LoadOptions plain{.compiler = options.compiler,
+                          .compiler_flags = options.compiler_flags,
+                          .windows_convention = options.windows_convention,
+                          .keeps_assembly = options.keeps_assembly};
+  for (const std::string& file : options.linked) {
+    if (!is_replaced(file, options)) add_file(read_file(locate(file), limit_for), file, plain);
+  }
+}
+
+void KernelFiles::add_kernel(const std::string& kernel, const LoadOptions& options) {
   std::error_code ignored;
   const bool is_file = fs::exists(kernel, ignored) && !fs::is_directory(kernel, ignored);
   if (const auto path = find_manifest(kernel)) {
@@ -73,6 +95,7 @@ KernelFiles::KernelFiles(const std::string& kernel, const LoadOptions& options)
            fmt::format("'{0}' is taken as the built-in workload; write ./{0} for the file", kernel)});
     }
     for (const ManifestSource& source : manifest->sources) {
+      if (is_replaced(object_name(source), options)) continue;
       std::string bytes = is_binary_name(source.path) ? read_file(source.path) : "";
       if (!add_if_binary(bytes, display_name(source.path)))
         add(translate_or_reuse(source, with_manifest(options, *manifest)));
@@ -80,19 +103,24 @@ KernelFiles::KernelFiles(const std::string& kernel, const LoadOptions& options)
     return;
   }
 
-  std::string bytes = kernel != "-" ? read_file(locate(kernel), limit_for)
-                                    : (options.input ? *options.input : read_standard_input(limit_for));
-  if (add_if_binary(bytes, name)) return;
-  const fs::path path = kernel;
+  if (is_replaced(name, options)) return;
+  add_file(kernel != "-" ? read_file(locate(kernel), limit_for)
+                         : (options.input ? *options.input : read_standard_input(limit_for)),
+           name, options);
+}
+
+void KernelFiles::add_file(std::string bytes, const std::string& file_name, const LoadOptions& options) {
+  if (add_if_binary(bytes, file_name)) return;
+  const fs::path path = file_name;
   add(translate_keeping_function(
-      {normalize_text(std::move(bytes)), name, path.parent_path(), path.extension()}, options));
+      {normalize_text(std::move(bytes)), file_name, path.parent_path(), path.extension()}, options));
 }
 
 bool KernelFiles::add_if_binary(std::string& bytes, const std::string& file_name) {
   refuse_foreign_binary(bytes, file_name);
   if (is_elf(bytes)) {
     inputs.objects.push_back(read_object(std::move(bytes), file_name));
-  } else if (is_archive(bytes)) {
+  } else if (program::is_archive(bytes)) {
     inputs.archives.emplace_back(std::move(bytes), file_name);
   } else {
     if (is_binary_name(file_name)) refuse_non_elf(bytes, file_name);
@@ -104,6 +132,7 @@ bool KernelFiles::add_if_binary(std::string& bytes, const std::string& file_name
 void KernelFiles::add(const Translation& translation) {
   warnings.insert(warnings.end(), translation.warnings.begin(), translation.warnings.end());
   Object& object = inputs.objects.emplace_back(object_of(translation));
+  if (translation.assembly) assemblies.emplace(object.name, *translation.assembly);
   const auto take_label = [&](size_t index, bool is_end) -> std::optional<Location> {
     const std::string label = region_label(index, is_end);
     const auto symbol = std::ranges::find_if(

@@ -23,8 +23,14 @@ class KernelFiles {
   Inputs inputs;
   std::optional<Manifest> manifest;
   Diagnostics warnings;
+  bool is_archive = false;
+  bool has_linked_files = false;
+  std::map<std::string, Assembly> assemblies;  // by object, with LoadOptions::keeps_assembly
 
  private:
+  void add_kernel(const std::string& kernel, const LoadOptions& options);
+  void add_file(std::string bytes, const std::string& file_name, const LoadOptions& options);
+
   bool add_if_binary(std::string& bytes, const std::string& file_name);
   void add(const Translation& translation);
 

@@ -14,6 +14,7 @@
 #include "support/error.h"
 #include "support/files_read.h"
 #include "support/text.h"
+#include "support/words.h"
 
 namespace pipescope::program {
 namespace {
@@ -31,6 +32,7 @@ Program finish(const KernelFiles& files, Linker& linker, Location entry, const L
   add_new(program.warnings, linker.warnings());
   program.hints = linker.hints();
   program.imports = linker.imports();
+  program.sections = linker.placed_code();
   if (options.code_offset % entry.in().alignment != 0) {
     program.warnings.push_back(
         {"code-offset", "",
@@ -223,7 +225,7 @@ std::vector<Program> load_from(KernelFiles&& files, const LoadOptions& options) 
                 "there is no --setup");
   if (!options.loop.empty())
     return load_snippets(files, {find_loop(files, options.loop, options.function)}, options);
-  if (!files.manifest && options.function.empty() && files.inputs.archives.empty()) {
+  if (!files.manifest && options.function.empty() && !files.is_archive) {
     const Object& object = files.inputs.objects[0];
     if (const std::vector<Extent> regions = files.regions(); !regions.empty())
       return load_snippets(files, regions, options);
@@ -242,6 +244,11 @@ std::vector<Program> with_files(std::vector<Program> programs, const FilesRead& 
 }
 
 }  // namespace
+
+LoadOptions for_assembly(LoadOptions options) {
+  if (!is_one_of(lower_case(options.syntax), "att at&t intel nasm masm")) options.syntax.clear();
+  return options;
+}
 
 std::vector<Program> load(const std::string& kernel, const LoadOptions& options) {
   const FilesRead read;

@@ -5,8 +5,17 @@
 #include <vector>
 
 #include "program/program.h"
+#include "program/text/source_text.h"
 
 namespace pipescope::program {
+
+// Assembly that takes the place of one object: a file, a workload's source or an archive's member.
+struct Replacement {
+  std::string object;
+  SourceText source;
+
+  bool operator==(const Replacement&) const = default;
+};
 
 // The command line's say in how a kernel is read. An empty string is an option left out.
 struct LoadOptions {
@@ -24,11 +33,17 @@ struct LoadOptions {
   uint64_t code_offset = 0;  // the code starts this many bytes after a 64-byte boundary
   bool reads_types = false;  // compile with full debug information, and look up what the function returns
   std::optional<std::string> input;  // stands in for standard input
+  std::vector<std::string> linked;   // further files, whose symbols go before a library's
+  std::optional<Replacement> replacement;
+  bool keeps_assembly = false;  // compile by way of assembly, and fill in Translation::assembly
 
   // Of text. An object file says so itself.
   const isa::Target& target() const { return *isa::target_named(""); }
   bool operator==(const LoadOptions&) const = default;
 };
+
+// The options for reading assembly that stands for the kernel, whatever language that is in.
+LoadOptions for_assembly(LoadOptions options);
 
 // Loads a built-in workload's name, a manifest, a file, or "-" for standard input. Each marked region is a
 // Program of its own. Throws InputError.

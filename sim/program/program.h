@@ -98,6 +98,14 @@ struct Import {
   bool is_in_shared_library = false;
 };
 
+// Where the linker put a section of code from the user's files.
+struct PlacedSection {
+  std::string object;
+  uint32_t index = 0;
+  Address address = 0;
+  uint64_t size = 0;
+};
+
 struct Program {
   std::string name;
   std::string unit;  // "iteration", "call", "n", or the manifest's word
@@ -108,6 +116,7 @@ struct Program {
   std::vector<std::string> hints;  // told only if a call goes wrong
   std::vector<Import> imports;
   std::vector<std::filesystem::path> files;  // all that were read to make it; a cache notes them at each use
+  std::vector<PlacedSection> sections;
 };
 
 }  // namespace pipescope::program

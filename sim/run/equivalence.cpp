@@ -46,6 +46,21 @@ bool has_overflowed_alike(const Output& output) {
   return (std::isnan(first) && std::isnan(second)) || (std::isinf(first) && first == second);
 }
 
+// Gives B the value of A wherever the two are close enough.
+Output with_tolerance(Output output, double tolerance) {
+  const size_t width = output.is_real ? output.first.size() : output.real_bytes;
+  for (size_t at = 0; tolerance > 0 && width != 0 && at + width <= output.first.size(); at += width) {
+    const auto own = output.first.begin() + at;
+    const auto other = output.second.begin() + at;
+    const double first = real_in({own, own + width});
+    const double second = real_in({other, other + width});
+    if (std::isfinite(first - second) &&
+        std::abs(first - second) <= tolerance * std::max(std::abs(first), std::abs(second)))
+      std::copy_n(own, width, other);
+  }
+  return output;
+}
+
 // A register as a number; memory from the first byte that differs.
 std::string difference(const Output& output) {
   if (output.is_real) {
@@ -117,8 +132,13 @@ void add_new(std::vector<std::string>& names, const std::vector<std::string>& mo
 // Gathers the evidence, trial by trial.
 class Judge {
  public:
-  Judge(KernelPair& kernels, bool are_snippets, bool has_named_results)
-      : kernels_(kernels), are_snippets_(are_snippets), has_named_results_(has_named_results) {}
+  Judge(KernelPair& kernels, bool are_snippets, const ComparisonOptions& options)
+      : kernels_(kernels),
+        are_snippets_(are_snippets),
+        has_named_results_(!options.results.empty()),
+        tolerance_(options.tolerance) {
+    agreement_.tolerance = tolerance_;
+  }
 
   bool has_found_difference() const { return agreement_.outcome == Agreement::Outcome::different; }
   bool has_run_any() const { return agreement_.trials != 0; }
@@ -169,7 +189,7 @@ class Judge {
         why_nothing_ = output.name + " is infinite or NaN in every trial";
         continue;
       }
-      weigh(agreement_, output, runs);
+      weigh(agreement_, with_tolerance(output, tolerance_), runs);
       if (!has_found_difference()) continue;
       if (are_snippets_ && output.is_number && !has_named_results_)
         agreement_.detail += " (if that is no result, name the registers that are with --result)";
@@ -202,6 +222,7 @@ class Judge {
   KernelPair& kernels_;
   bool are_snippets_;
   bool has_named_results_;
+  double tolerance_;
   Agreement agreement_{.outcome = Agreement::Outcome::same};
   Agreement possible_{.outcome = Agreement::Outcome::same};
   bool lowest_byte_differs_ = false;
@@ -231,7 +252,7 @@ Agreement compare_outputs(const program::Plan& first, const program::Plan& secon
   const std::unique_ptr<KernelPair> kernels =
       (are_snippets ? pair_snippets : pair_functions)({first, second}, registers);
 
-  Judge judge(*kernels, are_snippets, !registers.empty());
+  Judge judge(*kernels, are_snippets, options);
   for (int trial = 0; trial < kTrials && !judge.has_found_difference(); ++trial)
     judge.try_inputs({trial, false});
   if (!options.tries_edge_values || !kernels->has_inputs() || !judge.has_run_any()) return judge.verdict();

@@ -36,12 +36,15 @@ struct Agreement {
   bool has_checked_convention = false;
   std::vector<std::string> first_destroys;
   std::vector<std::string> second_destroys;
+
+  double tolerance = 0;  // that floating-point numbers were given
 };
 
 struct ComparisonOptions {
   // The registers that count, such as "eax" or "xmm0"; if there are none they are worked out.
   std::vector<std::string> results;
   bool tries_edge_values = true;
+  double tolerance = 0;  // of floating-point numbers, relative to the greater
 };
 
 // The first kernel is the reference: inputs on which it faults are skipped. Throws InputError for a result

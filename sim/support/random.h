@@ -19,6 +19,7 @@ class Random {
   }
 
   uint64_t below(uint64_t limit) { return next() % limit; }
+  double fraction() { return static_cast<double>(next() >> 11) * 0x1p-53; }  // from 0 to just below 1
 
  private:
   uint64_t state_;

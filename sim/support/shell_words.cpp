@@ -1,8 +1,10 @@
 #include "support/shell_words.h"
 
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "support/error.h"
+#include "support/words.h"
 
 namespace pipescope {
 namespace {
@@ -42,6 +44,14 @@ std::vector<std::filesystem::path> files_in_make_rule(const std::string& rule) {
     if (std::filesystem::is_regular_file(word, ignored)) files.emplace_back(word);
   }
   return files;
+}
+
+std::string shell_quoted(const std::string& word) {
+  const auto is_plain = [](char letter) {
+    return is_word_character(letter) || contains("/,+-=:@%", {&letter, 1});
+  };
+  return !word.empty() && std::ranges::all_of(word, is_plain) ? word
+                                                              : "'" + replace_all(word, "'", "'\\''") + "'";
 }
 
 }  // namespace pipescope

@@ -110,6 +110,7 @@ Json json_of(const ExplainedKernel& kernel) {
     for (const char* field : {"verdict", "limit", "causes", "residue", "bounds", "ports", "instructions"})
       result[field] = nullptr;
     if (kernel.results[index].prediction) add_explanation(result, kernel.explanations[index]);
+    if (!kernel.reordered.empty()) result["cycles_when_reordered"] = or_null(kernel.reordered[index]);
   }
   json["secrets"] = kernel.secrets ? json_of(*kernel.secrets) : Json();
   return json;

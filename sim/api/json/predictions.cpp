@@ -123,6 +123,7 @@ Json json_of(const ChangedKernel& kernel) {
     result["code_changes"] =
         is_ranked ? trials_json(answer.code_changes.helpful, answer.code_changes.useless) : Json();
     result["not_tried"] = answer.code_changes.not_tried;
+    result["cycles_when_reordered"] = or_null(answer.reordered);
     result["after"] = answer.asked ? trial_json(*answer.asked) : Json();
     result["comparison"] = answer.closeness ? closeness_json(*answer.closeness) : Json();
     result["alignments"] = answer.alignments.empty() ? Json() : trials_json(answer.alignments);

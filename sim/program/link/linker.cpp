@@ -195,4 +195,15 @@ Address Linker::address_of(Location location) const {
   return placements_.at(location.object).addresses[location.section] + location.offset;
 }
 
+std::vector<PlacedSection> Linker::placed_code() const {
+  std::vector<PlacedSection> placed;
+  for (const Object* object : objects_) {
+    for (uint32_t i = 0; i < object->sections.size() && !is_foreign(*object); ++i) {
+      if (object->sections[i].is_code && placements_.at(object).is_kept[i])
+        placed.push_back({object->name, i, address_of(Location{object, i}), object->sections[i].size});
+    }
+  }
+  return placed;
+}
+
 }  // namespace pipescope::program

@@ -36,6 +36,7 @@ class Linker {
   Diagnostics warnings();
   std::vector<std::string> hints();
   std::vector<Import> imports();
+  std::vector<PlacedSection> placed_code() const;
   Image& image() { return memory_.image(); }
 
  private:

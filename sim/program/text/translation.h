@@ -1,19 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 
 #include "program/elf/object.h"
 #include "program/load.h"
+#include "program/text/source_text.h"
 
 namespace pipescope::program {
-
-// Normalized text, what messages call it, and where its includes are looked for.
-struct SourceText {
-  std::string text;
-  std::string name;
-  std::filesystem::path folder;
-  std::string extension;  // ".S"; empty if there is no file
-};
 
 // A stretch that comments mark for llvm-mca or OSACA. Labels named by region_label() bound it.
 struct MarkedRegion {
@@ -38,6 +32,7 @@ struct Translation {
   std::vector<MarkedRegion> regions;
   Diagnostics warnings;
   std::vector<std::filesystem::path> inputs;  // the other files that were read
+  std::optional<Assembly> assembly;           // with LoadOptions::keeps_assembly, unless the source is a dump
 };
 
 // The object, with its line marks read and its local labels under their own names.

@@ -56,7 +56,7 @@ Translation generate(const ManifestSource& source, const LoadOptions& options) {
                                                   : "failed:\n" + std::string(trim(result.errors))));
   }
   Translation translation = options.target().toolchain().translate(
-      {normalize_text(result.output), name + " (output)", script.parent_path(), ".s"}, options);
+      {normalize_text(result.output), object_name(source), script.parent_path(), ".s"}, options);
   const std::string inputs = read_file(listing);
   for (const std::string_view path : split(inputs, '\n')) {
     std::error_code ignored;
@@ -174,9 +174,14 @@ std::optional<fs::path> prebuilt_folder() {
 
 }  // namespace
 
+std::string object_name(const ManifestSource& source) {
+  return display_name(source.path) + (source.is_generator ? " (output)" : "");
+}
+
 Translation translate_or_reuse(const ManifestSource& source, const LoadOptions& options) {
   const bool is_built_in = source.path.string().starts_with((data_folder() / "workloads/").string());
-  const bool is_plain = options.compiler.empty() && options.compiler_flags.empty() && options.syntax.empty();
+  const bool is_plain = options.compiler.empty() && options.compiler_flags.empty() &&
+                        options.syntax.empty() && !options.keeps_assembly;
   const auto folder = is_built_in && is_plain ? prebuilt_folder() : std::nullopt;
   if (!folder) return build(source, options);
 

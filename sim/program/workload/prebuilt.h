@@ -9,4 +9,7 @@ namespace pipescope::program {
 // file that went into it, and is used for as long as those files stay the same.
 Translation translate_or_reuse(const ManifestSource& source, const LoadOptions& options);
 
+// What the object that comes of it is called.
+std::string object_name(const ManifestSource& source);
+
 }  // namespace pipescope::program

@@ -218,6 +218,8 @@ class FunctionPair final : public KernelPair {
         continue;
       const uint64_t size = std::min((written + 7) / 8 * 8, size_of(index));
       runs.outputs.push_back({name_of(index), first_.read(index, size), second_.read(index, size)});
+      if (filling_of(index) == program::Filling::floats) runs.outputs.back().real_bytes = sizeof(float);
+      if (filling_of(index) == program::Filling::doubles) runs.outputs.back().real_bytes = sizeof(double);
     }
     const bool is_workload = !own.known_answers.empty() || !other.known_answers.empty();
     if (results_.empty() && !is_workload)

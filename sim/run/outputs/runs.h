@@ -19,8 +19,9 @@ struct Output {
   program::Bytes first;
   program::Bytes second;
   bool is_number = false;
-  int64_t origin = 0;    // the byte that the user counts from
-  bool is_real = false;  // a float or a double
+  int64_t origin = 0;     // the byte that the user counts from
+  bool is_real = false;   // a float or a double
+  size_t real_bytes = 0;  // of each element, in a buffer of floats or doubles
 };
 
 struct Runs {

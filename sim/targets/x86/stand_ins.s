@@ -324,6 +324,47 @@ function getenv, secure_getenv
   xor eax, eax
   ret
 
+# "Random" bytes that are the same in every run, so that a library can seed itself.
+function getrandom
+  mov rax, rsi
+.Lrandom:
+  mov rdx, [rip + .Lrandom_state]
+  movabs r8, 6364136223846793005
+  test rsi, rsi
+  jz 2f
+1:
+  imul rdx, r8
+  inc rdx
+  mov rcx, rdx
+  shr rcx, 56
+  mov [rdi], cl
+  inc rdi
+  dec rsi
+  jnz 1b
+2:
+  mov [rip + .Lrandom_state], rdx
+  ret
+
+function getentropy, arc4random_buf
+  xor eax, eax
+  jmp .Lrandom
+
+function arc4random
+  push 0
+  mov rdi, rsp
+  mov esi, 4
+  call .Lrandom
+  pop rax
+  ret
+
+.section .data.random_state, "aw", @progbits
+.p2align 3
+.Lrandom_state: .quad 1
+
+function getpid
+  mov eax, 1
+  ret
+
 function atexit, __cxa_atexit, _ZNSt8ios_base4InitC1Ev, _ZNSt8ios_base4InitD1Ev
   xor eax, eax
   ret

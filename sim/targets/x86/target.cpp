@@ -5,6 +5,7 @@
 #include "targets/x86/extensions.h"
 #include "targets/x86/forms.h"
 #include "targets/x86/machine.h"
+#include "targets/x86/rewriting/rewriter.h"
 #include "targets/x86/secret_flow.h"
 #include "targets/x86/spelling.h"
 
@@ -16,10 +17,12 @@ class X86 final : public Target {
   std::string_view name() const override { return "x86-64"; }
   const CpuIdentity& universal_cpu() const override { return x86::universal_cpu(); }
   const program::Toolchain& toolchain() const override { return x86::toolchain(); }
+  const Rewriter& rewriter() const override { return x86::rewriter(); }
   const CallingConvention& convention(Convention which) const override {
     static const CallingConvention system_v{.argument_registers = {rdi, rsi, rdx, rcx, r8, r9},
                                             .vector_arguments = 8,
-                                            .preserved = {rbx, rbp, r12, r13, r14, r15}};
+                                            .preserved = {rbx, rbp, r12, r13, r14, r15},
+                                            .hidden_arguments = {rax, r10}};
     static const CallingConvention windows{.argument_registers = {rcx, rdx, r8, r9},
                                            .home_bytes = 32,
                                            .preserved = {rbx, rbp, rsi, rdi, r12, r13, r14, r15},

@@ -20,10 +20,6 @@ namespace {
 
 constexpr std::string_view kMark = ".reloc .,R_X86_64_NONE,";
 
-Tool llvm_mc() {
-  return {{"llvm-mc-19", "llvm-mc"}, "llvm-19", "llvm-mc-"};
-}
-
 std::string keep_local_labels(std::string_view text) {
   if (!contains(text, ".L")) return std::string(text);
   return replace_words(text, [](const Word& word) {
@@ -186,6 +182,10 @@ std::optional<std::string> assemble_with_gnu_as(const ProcessOptions& options) {
 }
 
 }  // namespace
+
+Tool llvm_mc() {
+  return {{"llvm-mc-19", "llvm-mc"}, "llvm-19", "llvm-mc-"};
+}
 
 void assemble(const std::vector<Statement>& statements, const std::vector<Line>& lines, bool starts_in_intel,
               Translation& translation) {

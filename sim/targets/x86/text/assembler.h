@@ -1,8 +1,11 @@
 #pragma once
 
+#include "support/process.h"
 #include "targets/x86/text/statements.h"
 
 namespace pipescope::x86::text {
+
+Tool llvm_mc();
 
 // Runs llvm-mc on statements of GNU assembly, and fills in the translation's object file and lines.
 // A line mark is a relocation that does nothing, with the line's index as its addend: unlike a label it may

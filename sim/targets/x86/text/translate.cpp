@@ -52,6 +52,12 @@ bool needs_preprocessor(const SourceText& source, const LoadOptions& options) {
 
 Translation translate_c(const SourceText& source, bool is_cpp, const LoadOptions& options) {
   Translation translation = {.name = source.name};
+  if (options.keeps_assembly) {
+    const std::string assembly = compile_to_assembly(source, is_cpp, options, translation);
+    translation = translate({assembly, source.name, source.folder, ".s"}, {.keeps_assembly = true});
+    if (translation.assembly) translation.assembly->is_compiled = true;
+    return translation;
+  }
   // Markers in inline assembly are comments, which an object file no longer has.
   if (contains(source.text, "LLVM-MCA-BEGIN") || contains(source.text, "OSACA-BEGIN")) {
     const std::string assembly = compile_to_assembly(source, is_cpp, options, translation);
@@ -69,6 +75,13 @@ void warn_of_convention(std::string_view kind, const LoadOptions& options, Trans
                                   fmt::format("this is {}, but its arguments are passed as on Linux (rdi, "
                                               "rsi, ...); --windows passes them in rcx, rdx, r8 and r9",
                                               kind)});
+}
+
+std::optional<isa::Dialect> dialect_of(Syntax syntax) {
+  if (syntax == Syntax::hex || syntax == Syntax::objdump) return std::nullopt;
+  if (syntax == Syntax::nasm) return isa::Dialect::nasm;
+  if (syntax == Syntax::masm) return isa::Dialect::masm;
+  return syntax == Syntax::att ? isa::Dialect::gnu : isa::Dialect::gnu_intel;
 }
 
 void translate_gnu(const std::vector<Line>& lines, Syntax syntax, const LoadOptions& options,
@@ -129,6 +142,8 @@ Translation translate(const SourceText& source, const LoadOptions& options) {
   } else {
     translate_gnu(lines, *syntax, options, translation);
   }
+  if (const auto dialect = dialect_of(*syntax); dialect && options.keeps_assembly)
+    translation.assembly = {source, *dialect};
   return translation;
 }
 
