@@ -55,9 +55,13 @@ void predict_on_each(KernelResult& result, const analysis::PredictOptions& optio
 
 Diagnostics diagnostics_of(const std::vector<CpuResult>& results) {
   Diagnostics all;
-  for (const CpuResult& result : results)
-    add_new(all, result.prediction ? result.prediction->warnings
-                                   : Diagnostics{{"skipped", "", result.skipped + "; skipped"}});
+  for (const CpuResult& result : results) {
+    Diagnostics own = result.prediction ? result.prediction->warnings
+                                        : Diagnostics{{"skipped", "", result.skipped + "; skipped"}};
+    // A plan does not know which CPU it is for.
+    for (Diagnostic& each : own) each.place += each.code == "dispatched" ? " on " + result.cpu : "";
+    add_new(all, own);
+  }
   return all;
 }
 

@@ -40,6 +40,13 @@ std::string changes_text(const tune::Changes& changes) {
          "\n";
 }
 
+// In the order of model::Cause.
+constexpr std::array<std::string_view, model::kCauseNames.size()> kWaits = {
+    "results",          "ports",        "instruction fetch", "the decoders",
+    "register reads",   "renaming",     "retirement",        "room in the window",
+    "store forwarding", "cache banks",  "cache misses",      "mispredicted branches",
+    "replays",          "result buses", "older accesses",    "partial registers"};
+
 // The cause whose cycles fell most.
 std::string reason_text(const analysis::Explanation& before, const analysis::Explanation& after) {
   const double saving = before.prediction.cycles_per_unit - after.prediction.cycles_per_unit;
@@ -48,8 +55,8 @@ std::string reason_text(const analysis::Explanation& before, const analysis::Exp
   const model::Cause cause = std::ranges::max(before.causes.ranked(), {}, [&](model::Cause each) {
     return before.causes[each] - after.causes[each];
   });
-  return fmt::format("On {}, that saves {}, mostly those lost to the cause '{}'.\n", before.prediction.cpu,
-                     counted(saving, "cycle"), model::name_of(cause));
+  return fmt::format("On {}, that saves {}, mostly of waiting for {}.\n", before.prediction.cpu,
+                     counted(saving, "cycle"), kWaits.at(static_cast<size_t>(cause)));
 }
 
 std::string certainty_text(const api::Tuned& tuned) {

@@ -119,4 +119,7 @@ struct Program {
   std::vector<PlacedSection> sections;
 };
 
+// Null for code that the user did not supply, such as the C library's.
+const PlacedSection* section_at(const Program& program, Address address);
+
 }  // namespace pipescope::program

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "isa/target.h"
-#include "program/edit/editable.h"
 #include "program/toolchain.h"
 #include "support/text.h"
 #include "support/words.h"

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 #include "analysis/tune/ordering.h"
-#include "program/edit/editable.h"
 #include "support/words.h"
 
 namespace pipescope::tune {

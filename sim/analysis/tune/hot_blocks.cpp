@@ -1,9 +1,9 @@
 #include "analysis/tune/hot_blocks.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "isa/target.h"
-#include "program/edit/editable.h"
 
 namespace pipescope::tune {
 namespace {
@@ -39,7 +39,8 @@ std::vector<Address> hot_addresses(const std::vector<Profile>& profiles) {
     stretch.push_back(address);
     share += visits.share;
     const Address next = address + visits.instruction->length;
-    const bool goes_on = all.contains(next) && (snippet == nullptr || next != snippet->end);
+    const bool goes_on = all.contains(next) && std::abs(all.at(next).share / visits.share - 1) < 0.01 &&
+                         (snippet == nullptr || next != snippet->end);
     if (visits.instruction->branch == isa::Branch::none && goes_on) continue;
     if (share >= kLeastShare) {
       auto& [total, addresses] = by_object[section->object];

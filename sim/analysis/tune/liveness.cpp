@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "isa/target.h"
-#include "program/edit/editable.h"
 #include "program/toolchain.h"
 #include "support/error.h"
 

@@ -21,6 +21,20 @@ constexpr double kLeastGain = 0.002;      // that a block must show to be change
 constexpr size_t kMostFinalists = 10;
 constexpr size_t kProgressSteps = 1000;
 
+program::Assembly assembly_of(const program::Editable& editable, const std::string& text, const Job& job) {
+  program::Assembly assembly = editable.assembly();
+  assembly.source.text = text;
+  assembly.source.name = job.output;
+  return assembly;
+}
+
+std::shared_ptr<analysis::Planner> load_version(const program::Editable& editable, const std::string& text,
+                                                const Job& job) {
+  std::vector<program::Program> regions = editable.load(assembly_of(editable, text, job).source);
+  if (job.region >= regions.size()) throw InputError(job.output + ": the marked region is lost");
+  return std::make_shared<analysis::Planner>(std::move(regions[job.region]));
+}
+
 class Tuner {
  public:
   explicit Tuner(const Job& job) : job_(job) {}
@@ -43,7 +57,8 @@ class Tuner {
     if (const auto rotated = draft->text_with_rotated_loop(best); rotated && !job_.budget.is_interrupted()) {
       Changes so_far = draft->changes_in(best);
       so_far.is_rotated = true;
-      if (const auto second = draft_of(*rotated)) improve(*second, kShareOfRotation, so_far);
+      if (const auto second = open_draft(*editable_, *rotated, job_))
+        improve(*second, kShareOfRotation, so_far);
     }
     time_finalists();
     return std::move(tuning_);
@@ -57,35 +72,7 @@ class Tuner {
     tuning_.object = editable_->object();
     tuning_.origin = editable_->origin();
     tuning_.loop = editable_->options().loop;
-    return draft_of(tuning_.unchanged);
-  }
-
-  program::Assembly assembly_of(const std::string& text) const {
-    program::Assembly assembly = editable_->assembly();
-    assembly.source.text = text;
-    assembly.source.name = job_.output;
-    return assembly;
-  }
-
-  std::shared_ptr<analysis::Planner> load(const std::string& text) const {
-    std::vector<program::Program> regions = editable_->load(assembly_of(text).source);
-    if (job_.region >= regions.size()) throw InputError(job_.output + ": the marked region is lost");
-    return std::make_shared<analysis::Planner>(std::move(regions[job_.region]));
-  }
-
-  // Null if the hot instructions cannot get lines of their own.
-  std::unique_ptr<Draft> draft_of(const std::string& text) const {
-    const program::Listing listing(assembly_of(text), editable_->options());
-    std::shared_ptr<analysis::Planner> kernel = load(text);
-    const BlockText places(listing, kernel->program());
-    std::vector<program::Location> hot;
-    for (const Address address : hot_addresses(profiles_of(*kernel, job_.models)))
-      hot.push_back(places.location_of(address));
-    std::optional<program::Listing> flat = listing.with_own_lines(hot);
-    if (!flat) return nullptr;
-    if (flat->assembly().source.text != text) kernel = load(flat->assembly().source.text);
-    return std::make_unique<Draft>(std::move(*flat), std::move(kernel), job_.models, editable_->options(),
-                                   job_.promises);
+    return open_draft(*editable_, tuning_.unchanged, job_);
   }
 
   std::vector<Findings> search_blocks(const Draft& draft, double share) {
@@ -151,7 +138,7 @@ class Tuner {
     parallel_for(finalists.size(), [&](size_t i) {
       const FilesRead files(callers_files);
       try {
-        finalists[i].kernel = load(finalists[i].text);
+        finalists[i].kernel = load_version(*editable_, finalists[i].text, job_);
         for (const model::Model* model : job_.models)
           finalists[i].cycles.push_back(
               analysis::predict(finalists[i].kernel->plan_for(*model), *model).cycles_per_unit);
@@ -176,6 +163,24 @@ class Tuner {
 };
 
 }  // namespace
+
+std::unique_ptr<Draft> open_draft(const program::Editable& editable, const std::string& text,
+                                  const Job& job) {
+  const program::Listing listing(assembly_of(editable, text, job), editable.options());
+  std::shared_ptr<analysis::Planner> kernel = load_version(editable, text, job);
+  const BlockText places(listing, kernel->program());
+  std::vector<program::Location> hot;
+  for (const Address address : hot_addresses(profiles_of(*kernel, job.models))) {
+    if (program::section_at(kernel->program(), address)->object == job.output)
+      hot.push_back(places.location_of(address));
+  }
+  std::optional<program::Listing> flat = listing.with_own_lines(hot);
+  if (!flat) return nullptr;
+  if (flat->assembly().source.text != text)
+    kernel = load_version(editable, flat->assembly().source.text, job);
+  return std::make_unique<Draft>(std::move(*flat), std::move(kernel), job.models, editable.options(),
+                                 job.promises);
+}
 
 Tuning find_finalists(const Job& job, analysis::Planner& original) {
   return Tuner(job).run(original);

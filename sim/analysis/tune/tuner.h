@@ -35,6 +35,10 @@ struct Tuning {
   Diagnostics diagnostics;
 };
 
+// Loads the text in the place of the editable object. Null if its hot instructions cannot get lines of their
+// own.
+std::unique_ptr<Draft> open_draft(const program::Editable& editable, const std::string& text, const Job& job);
+
 // Reports its progress. Throws InputError if the hot code cannot be written as assembly.
 Tuning find_finalists(const Job& job, analysis::Planner& original);
 

@@ -15,7 +15,9 @@ std::string local_label(const std::string& name, Dialect dialect) {
 }
 
 std::string comment_line(const std::string& text, Dialect dialect) {
-  return (is_gnu(dialect) ? "# " : "; ") + replace_all(text, "\n", " ");
+  const std::string line = replace_all(text, "\n", " ");
+  // The preprocessor would expand macros after a `#`.
+  return is_gnu(dialect) ? "/* " + replace_all(line, "*/", "* /") + " */" : "; " + line;
 }
 
 std::string align_directive(uint64_t bytes, Dialect dialect) {

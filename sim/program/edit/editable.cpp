@@ -87,13 +87,6 @@ std::vector<Location> roots_in(const Object& object, const Program& program, std
 
 }  // namespace
 
-const PlacedSection* section_at(const Program& program, Address address) {
-  const auto found = std::ranges::find_if(program.sections, [&](const PlacedSection& section) {
-    return address - section.address < section.size;
-  });
-  return found == program.sections.end() ? nullptr : &*found;
-}
-
 Editable::Editable(std::string kernel, LoadOptions options, const Program& program,
                    const std::vector<Address>& hot, bool disassembles)
     : kernel_(std::move(kernel)),

@@ -30,7 +30,4 @@ class Editable {
   Origin origin_ = Origin::assembly;
 };
 
-// Null for code that the user did not supply, such as the C library's.
-const PlacedSection* section_at(const Program& program, Address address);
-
 }  // namespace pipescope::program

@@ -112,7 +112,7 @@ std::optional<Listing> Listing::with_own_lines(const std::vector<Location>& plac
     macros += !contains(line.code(), ";");
     text += "    " + comment_line("Expanded from: " + std::string(trim(rest)), dialect) + "\n";
     for (size_t more = 0; more < line.further_lines; ++more)
-      text += "    " + comment_line(lines_[++i].text, dialect) + "\n";
+      text += "    " + comment_line("| " + lines_[++i].text, dialect) + "\n";
     for (const std::string& each : *expansion++) text += each + "\n";
   }
   if (expanded.empty() &&

@@ -77,6 +77,12 @@ void Linker::keep_all_that_is_reached() {
 
 void Linker::link(uint64_t code_offset) {
   keep_all_that_is_reached();
+  // A weak reference may now find a member that was pulled in after it was seen.
+  for (size_t kept = 0; kept != sections_.size();) {
+    kept = sections_.size();
+    unvisited_ = sections_;
+    keep_all_that_is_reached();
+  }
   keep_c_library_start_up();
   if (code_offset != 0 && objects_.front()->linked) {
     throw InputError(objects_.front()->name + ": code that is already linked cannot be moved by an offset");

@@ -70,6 +70,10 @@ Definition Scope::resolve(const Object& object, const ObjectSymbol& symbol) {
   if (symbol.is_defined() && !symbol.is_weak && !object.linked) return {&object, &symbol};
   // A weak reference pulls nothing in.
   if (!symbol.is_defined() && symbol.is_weak && !object.linked && !input_symbols_.contains(symbol.name)) {
+    for (Archive& archive : inputs_.archives) {
+      const Object* member = archive.member_defining(symbol.name);
+      if (pulled_members_.contains(member)) return global_in(member, symbol.name);
+    }
     return {nullptr, &symbol};
   }
   const Definition definition = find(symbol.name);
@@ -91,7 +95,8 @@ Definition Scope::find(const std::string& name) {
 Definition Scope::search(const std::string& name) {
   if (const auto entry = input_symbols_.find(name); entry != input_symbols_.end()) return entry->second;
   for (Archive& archive : inputs_.archives) {
-    if (const Object* member = archive.member_defining(name)) return global_in(member, name);
+    if (const Object* member = archive.member_defining(name))
+      return global_in(*pulled_members_.insert(member).first, name);
   }
   if (const Definition stand_in = find_stand_in(name); stand_in.object != nullptr) return stand_in;
   const Definition shared = find_in_dependencies(name);

@@ -63,6 +63,7 @@ class Scope {
   std::unique_ptr<Object> stand_ins_;
   std::deque<Object> dependencies_;
   std::set<const Object*> needed_by_inputs_;
+  std::set<const Object*> pulled_members_;
   std::set<std::string> dependency_names_;
   std::optional<Archive> libgcc_;
   std::set<const Object*> from_system_;
