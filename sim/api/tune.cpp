@@ -22,6 +22,7 @@ constexpr double kDoubtOfHostModel =
     0.03;  // a version that it puts so far behind may still win on the hardware
 constexpr size_t kMostWeighed = 4;
 constexpr size_t kMostConfirmations = 2;
+constexpr double kSecondsForEachVersion = 0.1;
 
 std::optional<isa::RegisterSet> registers_named(const std::vector<std::string>& names,
                                                 const isa::Target& target) {
@@ -107,6 +108,16 @@ class Jury {
   std::vector<double> cycles_;
 };
 
+// In each round the two met much the same noise, so the median ratio holds on a busy host too.
+double time_ratio(const run::Measurement& version, const run::Measurement& original) {
+  if (!version.is_noisy() && !original.is_noisy()) return version.cycles_per_unit / original.cycles_per_unit;
+  std::vector<double> ratios(version.rounds.size());
+  std::ranges::transform(version.rounds, original.rounds, ratios.begin(),
+                         [](double own, double other) { return other > 0 ? own / other : 1; });
+  std::ranges::sort(ratios);
+  return ratios[ratios.size() / 2];
+}
+
 size_t region_of(const TuneRequest& request, const std::vector<Kernel>& regions) {
   if (regions.size() > 1 && !request.region)
     throw InputError(fmt::format("{} has {} marked regions; choose one with --region",
@@ -126,16 +137,17 @@ const Finalist* Simulator::pick_on_host(const Finalists& finalists, const TuneRe
   for (const Finalist* finalist : finalists) programs.push_back(&finalist->kernel->program());
   MeasureRequest heat = request;
   heat.is_quick = true;
+  heat.longest_wait = kSecondsForEachVersion * static_cast<double>(programs.size());
   const std::vector<run::Measurement> times = measure_on_host(programs, heat);
   tuned.timed_versions = finalists.size();
 
   // The fastest of many owes something to luck, so it has to win again.
   std::vector<size_t> order(finalists.size());
   std::iota(order.begin(), order.end(), 1);
-  std::ranges::stable_sort(order, {}, [&](size_t i) { return times[i].cycles_per_unit; });
+  std::ranges::stable_sort(order, {}, [&](size_t i) { return time_ratio(times[i], times[0]); });
   order.resize(std::min(order.size(), kMostConfirmations));
   for (const size_t i : order) {
-    if (times[i].cycles_per_unit >= times[0].cycles_per_unit) break;
+    if (time_ratio(times[i], times[0]) > 1 - kLeastGain) break;
     Diff duel{{{tuned.first.kernel}}, {{finalists[i - 1]->kernel}}};
     Diagnostics diagnostics;
     race(duel, request, diagnostics);

@@ -42,7 +42,7 @@ enum Step {
 
 }  // namespace
 
-Bench::Bench(const program::Plan& plan, std::optional<uint64_t> units) : plan_(plan) {
+Bench::Bench(const program::Plan& plan, std::optional<uint64_t> units, CoreChoice core) : plan_(plan) {
   if (!plan.host_refusal.empty()) throw InputError(plan.host_refusal);
   const auto* function = std::get_if<program::Function>(&plan.program.kernel);
   if (units && !(function && function->takes_units())) {
@@ -59,7 +59,9 @@ Bench::Bench(const program::Plan& plan, std::optional<uint64_t> units) : plan_(p
   } else {
     add_snippet(harness, std::get<program::SnippetPlan>(plan.steps));
   }
-  sandbox_.emplace(std::move(harness).finish(), [&plan](Address address) { return plan.place(address); });
+  sandbox_.emplace(
+      std::move(harness).finish(), [&plan](Address address) { return plan.place(address); },
+      Sandbox::kTimeLimit, core);
   sandbox_->run(setup);
 }
 

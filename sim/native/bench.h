@@ -11,7 +11,7 @@ namespace pipescope::native {
 class Bench {
  public:
   // With `units`, times whole calls of that size in place of the steady state. Throws InputError.
-  Bench(const program::Plan& plan, std::optional<uint64_t> units);
+  Bench(const program::Plan& plan, std::optional<uint64_t> units, CoreChoice core);
 
   // Runs what run::outcome_of runs, and says how the result differs; empty if it does not. Call this first.
   std::string compare_with(const program::Outcome& expected);

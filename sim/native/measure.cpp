@@ -30,8 +30,9 @@ struct Entrant {
   Measurement result;
   std::optional<Estimator> estimator;
 
-  Entrant(const run::Candidate& candidate, const Effort& effort, const MeasureOptions& options)
-      : bench(*candidate.plan, options.units) {
+  Entrant(const run::Candidate& candidate, const Effort& effort, const MeasureOptions& options,
+          CoreChoice core)
+      : bench(*candidate.plan, options.units, core) {
     result.is_checked = candidate.expected != nullptr && candidate.expected->is_repeatable;
     if (result.is_checked) result.mismatch = bench.compare_with(*candidate.expected);
     // A long sample is precise by itself.
@@ -115,7 +116,8 @@ Measurement conclude(Entrant& entrant, const program::Plan& plan, const MeasureO
 std::vector<Measurement> measure(std::span<const run::Candidate> candidates, const MeasureOptions& options) {
   const Effort& effort = options.is_quick ? kQuick : kThorough;
   std::deque<Entrant> entrants;
-  for (const run::Candidate& candidate : candidates) entrants.emplace_back(candidate, effort, options);
+  const CoreChoice core = choose_core();  // one for all, since each core has neighbours of its own
+  for (const run::Candidate& candidate : candidates) entrants.emplace_back(candidate, effort, options, core);
   collect(entrants, candidates.front().plan->program.name, effort, options);
   std::vector<Measurement> results;
   results.reserve(candidates.size());

@@ -47,7 +47,7 @@ void Sandbox::Unmap::operator()(void* mapping) const {
   munmap(mapping, size);
 }
 
-Sandbox::Sandbox(program::Image image, Place place, Seconds time_limit)
+Sandbox::Sandbox(program::Image image, Place place, Seconds time_limit, CoreChoice core)
     : image_(std::move(image)), place_(std::move(place)), time_limit_(time_limit) {
   mailbox_ = reinterpret_cast<Mailbox*>(share(sizeof(Mailbox)).data());
   for (const program::Segment& segment : image_.segments) {
@@ -58,7 +58,6 @@ Sandbox::Sandbox(program::Image image, Place place, Seconds time_limit)
   }
 
   const sock_fprog filter = system_call_filter();
-  const CoreChoice core = choose_core();
   std::array<int, 2> sockets{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0) {
     throw InputError(cannot("make a socket", errno));

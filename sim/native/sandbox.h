@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 
+#include "native/core_choice.h"
 #include "native/harness.h"
 
 namespace pipescope::native {
@@ -20,7 +21,10 @@ class Sandbox {
   using Place = std::function<std::string(Address)>;
   using Seconds = std::chrono::duration<double>;
 
-  Sandbox(program::Image image, Place place, Seconds time_limit = Seconds(5));
+  static constexpr Seconds kTimeLimit{5};
+
+  Sandbox(program::Image image, Place place, Seconds time_limit = kTimeLimit,
+          CoreChoice core = choose_core());
   ~Sandbox();
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;

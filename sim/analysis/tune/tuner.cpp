@@ -18,7 +18,7 @@ namespace {
 constexpr double kShareOfSearch = 0.8;    // of the seconds; the finalists take the rest
 constexpr double kShareOfRotation = 0.2;  // of the search
 constexpr double kLeastGain = 0.002;      // that a block must show to be changed
-constexpr size_t kMostFinalists = 10;
+constexpr size_t kMostFinalists = 16;
 constexpr size_t kProgressSteps = 1000;
 
 program::Assembly assembly_of(const program::Editable& editable, const std::string& text, const Job& job) {

@@ -163,14 +163,20 @@ class ObjectWriter {
       reached.push_back(next->first);
   }
 
-  // Code keeps the boundary that it starts on, and data its distance from one.
+  // Code that follows other code keeps the boundary that it starts on. All else keeps its distance from one,
+  // so that leaving out its neighbours changes no timing.
   std::string placement(const Piece& piece) const {
+    constexpr uint64_t kLine = 64;
     const Location begin = piece.extent.begin;
-    const uint64_t boundary = piece.is_code
-                                  ? uint64_t{1} << std::countr_zero(begin.offset | begin.in().alignment)
-                                  : begin.in().alignment;
+    const auto own = pieces_.find(begin);
+    const bool follows_code =
+        begin.offset == 0 || (own != pieces_.begin() && std::prev(own)->second.is_needed);
+    uint64_t boundary = begin.in().alignment;
+    if (piece.is_code)
+      boundary = follows_code ? uint64_t{1} << std::countr_zero(begin.offset | boundary) : kLine;
+    const uint64_t distance = (begin.in().address + begin.offset) % boundary;
     return (boundary > 1 ? align_directive(boundary, dialect_) + "\n" : "") +
-           (begin.offset % boundary != 0 ? fmt::format(".skip {}\n", begin.offset % boundary) : "");
+           (distance != 0 ? fmt::format(".skip {}\n", distance) : "");
   }
 
   const Object& object_;

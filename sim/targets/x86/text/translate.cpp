@@ -53,7 +53,9 @@ bool needs_preprocessor(const SourceText& source, const LoadOptions& options) {
 Translation translate_c(const SourceText& source, bool is_cpp, const LoadOptions& options) {
   Translation translation = {.name = source.name};
   if (options.keeps_assembly) {
-    const std::string assembly = compile_to_assembly(source, is_cpp, options, translation);
+    std::string assembly = compile_to_assembly(source, is_cpp, options, translation);
+    assembly.resize(std::min(assembly.size(),
+                             assembly.find("\t.addrsig\n")));  // Clang's last lines, which GNU as refuses
     translation = translate({assembly, source.name, source.folder, ".s"}, {.keeps_assembly = true});
     if (translation.assembly) translation.assembly->is_compiled = true;
     return translation;
