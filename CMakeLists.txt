@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(pipescope VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A cycle-accurate x86-64 pipeline simulator")
+project(pipescope VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A cycle-accurate pipeline simulator for x86 and the Alpha")
 
 include(cmake/Toolchain.cmake)
 include(cmake/Libraries.cmake)
@@ -10,7 +10,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 option(PIPESCOPE_NATIVE "Time kernels on this machine, which takes x86-64 Linux" ${can_run_natively})
 
-foreach(folder support program targets/x86 run model pipeline lowering analysis api)
+foreach(folder support program targets/guest targets/x86 targets/alpha run model pipeline lowering analysis api)
   add_subdirectory(sim/${folder})
 endforeach()
 if(PIPESCOPE_NATIVE)

@@ -24,7 +24,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The pipescope maintainers")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "cycle-accurate x86-64 pipeline simulator")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "cycle-accurate pipeline simulator for x86 and the Alpha")
 set(CPACK_PACKAGE_DESCRIPTION "pipescope executes snippets, functions and cipher kernels on cycle-by-cycle
 models of real CPUs, and says how many cycles they take and why.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)

@@ -3,7 +3,7 @@ find_package(GTest REQUIRED)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(test_main OBJECT main.cpp)
-target_link_libraries(test_main PUBLIC run x86 GTest::gmock)
+target_link_libraries(test_main PUBLIC run x86 alpha GTest::gmock)
 target_compile_definitions(test_main PUBLIC $<$<BOOL:${PIPESCOPE_NATIVE}>:PIPESCOPE_NATIVE>)
 
 function(pipescope_test folder)

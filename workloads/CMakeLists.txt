@@ -6,6 +6,7 @@ target_link_libraries(pipescope-prebuild PRIVATE api)
 set(prebuilt ${PROJECT_BINARY_DIR}/prebuilt)
 file(MAKE_DIRECTORY ${prebuilt})
 file(GLOB_RECURSE translators ${PROJECT_SOURCE_DIR}/sim/program/text/* ${PROJECT_SOURCE_DIR}/sim/targets/x86/text/*
+     ${PROJECT_SOURCE_DIR}/sim/targets/alpha/assembler.cpp
      ${PROJECT_SOURCE_DIR}/sim/program/workload/prebuilt.cpp)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.toml *.s *.S *.inc *.c *.h *.py)
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "isa/target.h"
 #include "support/data_folder.h"
 #include "support/error.h"
 #include "support/suggest.h"
@@ -71,8 +72,10 @@ std::pair<MeasuredCase::Kind, std::string> read_kernel(const TomlTable& table) {
 }
 
 MeasuredCase read_case(const TomlTable& table, const std::optional<std::string>& default_source) {
-  table.allow_only(
-      {"name", "code", "workload", "library", "function", "args", "registers", "cycles", "ipc", "source"});
+  table.allow_only({"name", "code", "workload", "library", "function", "args", "registers", "instruction_set",
+                    "cycles", "ipc", "source"});
+  if (isa::target_named(table.string("instruction_set").value_or("")) == nullptr)
+    table.fail("instruction_set", "must be " + isa::target_names());
   const bool inherits_source = default_source && !table.has("source");
   auto [kind, kernel] = read_kernel(table);
   return {
@@ -82,6 +85,7 @@ MeasuredCase read_case(const TomlTable& table, const std::optional<std::string>&
       .function = table.string("function").value_or(""),
       .args = table.string("args").value_or(""),
       .registers = table.strings("registers"),
+      .instruction_set = table.string("instruction_set").value_or(""),
       .figures = read_figures(table, inherits_source ? *default_source : table.required_string("source"))};
 }
 

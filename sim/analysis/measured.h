@@ -39,6 +39,7 @@ struct MeasuredCase {
   std::string function;
   std::string args;
   std::vector<std::string> registers;
+  std::string instruction_set;  // of `code`
   std::vector<MeasuredFigure> figures;
 };
 

@@ -31,6 +31,7 @@ std::optional<program::Program> load_kernel(const MeasuredCase& measured) {
   options.function = measured.function;
   options.args = measured.args;
   options.registers = measured.registers;
+  options.instruction_set = measured.instruction_set;
   std::string kernel = measured.kernel;
   if (measured.kind == MeasuredCase::Kind::library) {
     const std::optional<std::filesystem::path> archive = program::find_library(kernel, {});

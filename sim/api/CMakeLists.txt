@@ -1,4 +1,4 @@
-pipescope_library(api USES analysis x86 nlohmann_json::nlohmann_json)
+pipescope_library(api USES analysis x86 alpha nlohmann_json::nlohmann_json)
 if(PIPESCOPE_NATIVE)
   target_link_libraries(api PUBLIC native)
   set_source_files_properties(targets.cpp PROPERTIES COMPILE_DEFINITIONS PIPESCOPE_NATIVE)

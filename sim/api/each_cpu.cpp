@@ -14,6 +14,7 @@ namespace {
 std::string who_has(const std::string& extension) {
   for (const std::string& name : every_cpu()) {
     const model::Identity cpu = model::builtin_identity(name);
+    if (cpu.is_real() && cpu.target->name() == extension) return fmt::format(" ({} does)", name);
     if (!cpu.models.empty() && std::ranges::count(cpu.extensions, extension) != 0)
       return fmt::format(" ({} has it)", name);
   }

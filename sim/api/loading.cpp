@@ -6,6 +6,7 @@
 #include "api/simulator.h"
 #include "api/targets.h"
 #include "model/load.h"
+#include "program/catalog.h"
 #include "support/error.h"
 #include "support/parallel.h"
 #include "support/text.h"
@@ -88,6 +89,36 @@ std::vector<Kernel> Simulator::kernels(const Kernels& wanted, size_t threads) {
   std::vector<Kernel> all;
   for (const std::vector<Kernel>& regions : loaded) all.insert(all.end(), regions.begin(), regions.end());
   return all;
+}
+
+// A manifest names its own.
+static std::string instruction_set_of(const Kernels& kernels) {
+  try {
+    const auto workload =
+        kernels.names.empty() ? std::nullopt : program::find_workload(kernels.names.front());
+    return workload ? workload->instruction_set : kernels.options.instruction_set;
+  } catch (const InputError&) {
+    return "";  // it may be a model or a table of figures; whoever reads it reports its faults
+  }
+}
+
+void Simulator::match_instruction_sets(Request& request) {
+  std::string& wanted = request.kernels.options.instruction_set;
+  const isa::Target* usual = isa::target_named("");
+  if (!request.cpus.names.empty()) {
+    Diagnostics none;
+    const Models named = models(request.cpus, none);
+    const isa::Target* first = named->front().cpu.target;
+    const bool all_agree =
+        std::ranges::all_of(*named, [&](const model::Model& model) { return model.cpu.target == first; });
+    if (wanted.empty() && all_agree && first != usual) wanted = first->name();
+    return;
+  }
+  const isa::Target* code = isa::target_named(instruction_set_of(request.kernels));
+  if (usual->runs(*code)) return;
+  for (const std::string& name : builtin_cpus()) {
+    if (model::builtin_identity(name).target == code) request.cpus.names.push_back(name);
+  }
 }
 
 Models Simulator::models(Cpus wanted, Diagnostics& diagnostics, const std::vector<std::string>& usual) {

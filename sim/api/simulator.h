@@ -46,6 +46,9 @@ class Simulator {
 
   // One for each name, or for each of its marked regions.
   std::vector<Kernel> kernels(const Kernels& wanted, size_t threads = 0);
+  // Text is read as code that all the CPUs named can run, and a workload that the usual CPUs cannot run goes
+  // to those that can.
+  void match_instruction_sets(Request& request);
   // "all" gives the classic three, then the other real CPUs, then the teaching models.
   Models models(Cpus wanted, Diagnostics& diagnostics,
                 const std::vector<std::string>& usual = classic_cpus());

@@ -4,12 +4,14 @@
 #include "targets/x86/target.h"
 #ifdef PIPESCOPE_NATIVE
 #include "native/host.h"
+#include "targets/alpha/target.h"
 #endif
 
 namespace pipescope::api {
 
 void add_targets() {
-  if (isa::targets().empty()) isa::targets() = {&x86::target()};
+  if (isa::targets().empty())
+    isa::targets() = {&x86::target(), &x86::target(x86::Mode::bits32), &alpha::target()};
 }
 
 const run::Host* native_host() {

@@ -48,7 +48,8 @@ class Jury {
     const tune::Profile profile(original_.plan_for(*models_.front()), *models_.front());
     for (const auto& [address, visits] : profile.visits())
       written |= isa::use_of(*visits.instruction).written;
-    for (const isa::Register reg : isa::registers_in(written))
+    for (const isa::Register reg :
+         isa::registers_in(written, 32, original.program().image.target->address_bytes()))
       check_.results.push_back(original.program().image.target->name_of(reg));
   }
 

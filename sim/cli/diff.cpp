@@ -44,6 +44,7 @@ std::pair<api::DiffRequest, Suffixes> diff_request(const Arguments& arguments) {
     if (arguments.operands.front() == "-" && arguments.operands.back() == "-")
       throw InputError("standard input can be only one of the kernels");
     request.second = {{arguments.operands.back()}, load_options(second)};
+    request.second->options.instruction_set = request.kernels.options.instruction_set;
   }
   if (!arguments.has("--no-check"))
     request.check = {.results = arguments.all("--result"),

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "model/cause.h"
+#include "support/error.h"
 #include "support/text.h"
 
 namespace pipescope::cli {
@@ -56,6 +57,7 @@ std::vector<Option> kernel_options() {
       {"--loop", "LABEL", "Time the loop at this label as a snippet"},
       {"--reg", "REG=VALUE", "A snippet's starting value, as in rcx=13 or rdi=rsi+8", true},
       {"--syntax", "NAME", "att, intel, nasm, masm, objdump, hex, c or c++, if it cannot be told"},
+      {"--bits", "N", "32 reads text and C as 32-bit x86 code; an object file says so itself"},
       {"--cc", "COMPILER", "The compiler for C and C++"},
       {"--cflags", "FLAGS", "Its flags"},
       {"--offset", "BYTES", "Start the code so far past a 64-byte boundary"},
@@ -78,12 +80,16 @@ void note_named_inputs(const Arguments& arguments) {
 }
 
 program::LoadOptions load_options(const Arguments& arguments) {
+  const std::string bits = arguments.text("--bits");
+  if (arguments.has("--bits") && bits != "32" && bits != "64")
+    throw InputError("--bits " + bits + ": expected 32 or 64");
   return {.function = arguments.text("--function"),
           .args = arguments.text("--args"),
           .setup = arguments.text("--setup"),
           .setup_args = arguments.text("--setup-args"),
           .loop = arguments.text("--loop"),
           .syntax = arguments.text("--syntax"),
+          .instruction_set = bits.empty() ? "" : "x86-" + bits,
           .compiler = arguments.text("--cc"),
           .compiler_flags = arguments.text("--cflags"),
           .registers = arguments.all("--reg"),
@@ -95,8 +101,10 @@ program::LoadOptions load_options(const Arguments& arguments) {
 }
 
 api::Request request_of(const Arguments& arguments) {
-  return {{arguments.operands, load_options(arguments)},
-          {split_list(arguments.all("--cpu")), settings_of(arguments)}};
+  api::Request request{{arguments.operands, load_options(arguments)},
+                       {split_list(arguments.all("--cpu")), settings_of(arguments)}};
+  simulator().match_instruction_sets(request);
+  return request;
 }
 
 api::Simulator& simulator() {

@@ -90,7 +90,7 @@ void collect(const Command& command, const CLI::App& parser, Arguments& argument
 
 // Declaring every option takes longer than a short simulation, so a batch does it once.
 struct Parser {
-  CLI::App program{"A cycle-accurate x86-64 pipeline simulator.", "pipescope"};
+  CLI::App program{"A cycle-accurate pipeline simulator for x86 and the Alpha.", "pipescope"};
   std::vector<std::string> names;
 
   Parser() {

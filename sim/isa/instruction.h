@@ -35,7 +35,7 @@ inline constexpr uint8_t kCounter = 1;  // of a repeated instruction
 inline constexpr uint8_t kSecondResult = 2;
 inline constexpr uint8_t kStackPointer = 4;
 inline constexpr uint8_t kFramePointer = 5;
-inline constexpr int kGeneralRegisters = 16;
+inline constexpr int kGeneralRegisters = 32;  // the most that any target has
 
 struct Registers {
   std::array<uint64_t, kGeneralRegisters> general{};
@@ -160,6 +160,8 @@ struct CpuIdentity {
   int family = 0;
   int model = 0;
   std::vector<std::string> extensions;  // from Target::extensions
+
+  bool has_64_bit_mode = true;
 
   bool has(std::string_view extension) const { return std::ranges::count(extensions, extension) != 0; }
   bool operator==(const CpuIdentity&) const = default;

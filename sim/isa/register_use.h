@@ -8,23 +8,42 @@
 namespace pipescope::isa {
 
 // A bit for each general register, then for each vector register, then for each MMX register.
-using RegisterSet = uint64_t;
-inline constexpr RegisterSet kAllGeneral = 0xffff;
-inline constexpr RegisterSet kAllVector = RegisterSet{0xffff} << 16;
-inline constexpr RegisterSet kAllMmx = RegisterSet{0xff} << 32;
+__extension__ using RegisterSet = unsigned __int128;
+inline constexpr int kBitsForEachFile = 32;
+inline constexpr int kRegisterBits = 3 * kBitsForEachFile;
+inline constexpr RegisterSet kAllGeneral = UINT32_MAX;
+inline constexpr RegisterSet kAllVector = kAllGeneral << kBitsForEachFile;
+inline constexpr RegisterSet kAllMmx = kAllVector << kBitsForEachFile;
 inline constexpr RegisterSet kStackPointerBit = 1 << kStackPointer;
 
-inline RegisterSet bit_of(Register reg) {
-  return reg ? RegisterSet{1} << (16 * (static_cast<int>(reg.file) - 1) + reg.number) : 0;
+inline int lowest_bit(RegisterSet set) {
+  const auto low = static_cast<uint64_t>(set);
+  return low != 0 ? std::countr_zero(low) : 64 + std::countr_zero(static_cast<uint64_t>(set >> 64));
 }
 
-inline std::vector<Register> registers_in(RegisterSet set, uint8_t vector_bytes = 32) {
+inline int count_of(RegisterSet set) {
+  return std::popcount(static_cast<uint64_t>(set)) + std::popcount(static_cast<uint64_t>(set >> 64));
+}
+
+inline RegisterSet bit_of(Register reg) {
+  return reg ? RegisterSet{1} << (kBitsForEachFile * (static_cast<int>(reg.file) - 1) + reg.number) : 0;
+}
+
+// The first so many registers of a file.
+inline RegisterSet first_registers(RegisterFile file, int count) {
+  return (bit_of({file}) << count) - bit_of({file});
+}
+
+inline std::vector<Register> registers_in(RegisterSet set, uint8_t vector_bytes = 32,
+                                          uint8_t general_bytes = 8) {
   std::vector<Register> registers;
   for (; set != 0; set &= set - 1) {
-    const int bit = std::countr_zero(set);
-    const auto file = static_cast<RegisterFile>(1 + bit / 16);
-    registers.push_back(
-        {file, static_cast<uint8_t>(bit % 16), file == RegisterFile::vector ? vector_bytes : uint8_t{8}});
+    const int bit = lowest_bit(set);
+    const auto file = static_cast<RegisterFile>(1 + bit / kBitsForEachFile);
+    const uint8_t bytes = file == RegisterFile::general  ? general_bytes
+                          : file == RegisterFile::vector ? vector_bytes
+                                                         : 8;
+    registers.push_back({file, static_cast<uint8_t>(bit % kBitsForEachFile), bytes});
   }
   return registers;
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "isa/machine.h"
+#include "isa/register_use.h"
 #include "isa/secret_flow.h"
 
 namespace pipescope::program {
@@ -33,6 +34,11 @@ class Target {
   virtual ~Target() = default;
 
   virtual std::string_view name() const = 0;
+  // Whether a CPU of this instruction set runs code of that one.
+  virtual bool runs(const Target& code) const { return &code == this; }
+  virtual uint8_t address_bytes() const = 0;  // also the width of a general register
+  virtual RegisterSet registers() const = 0;
+  int general_registers() const { return count_of(registers() & kAllGeneral); }
   // A CPU that has every extension that the executor runs.
   virtual const CpuIdentity& universal_cpu() const = 0;
   virtual const CallingConvention& convention(Convention which) const = 0;
@@ -41,7 +47,9 @@ class Target {
 
   // "eax", "ah", "xmm3".
   virtual std::string name_of(Register reg) const = 0;
-  std::string general_name(uint8_t number) const { return name_of({RegisterFile::general, number, 8}); }
+  std::string general_name(uint8_t number) const {
+    return name_of({RegisterFile::general, number, address_bytes()});
+  }
   // The reverse, in any case. An unknown name gives no register.
   virtual Register register_named(std::string_view name) const = 0;
   virtual bool is_mnemonic(std::string_view word) const = 0;
@@ -84,6 +92,14 @@ inline const Target* target_named(std::string_view name) {
   const auto found = std::ranges::find_if(
       targets(), [&](const Target* target) { return name.empty() || target->name() == name; });
   return found == targets().end() ? nullptr : *found;
+}
+
+// "x86-64, x86-32 or alpha".
+inline std::string target_names() {
+  std::string names;
+  for (const Target* target : targets())
+    names.append(names.empty() ? "" : target == targets().back() ? " or " : ", ").append(target->name());
+  return names;
 }
 
 }  // namespace pipescope::isa

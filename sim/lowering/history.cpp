@@ -14,8 +14,8 @@ using Kind = isa::Operand::Kind;
 using pipeline::Uop;
 using pipeline::UopKind;
 
-uint16_t general_bit(isa::Register reg) {
-  return reg.file == isa::RegisterFile::general ? 1 << reg.number : 0;
+uint32_t general_bit(isa::Register reg) {
+  return reg.file == isa::RegisterFile::general ? 1U << reg.number : 0;
 }
 
 void note_registers(Effects& effects, const isa::Instruction& instruction,
@@ -34,7 +34,11 @@ void note_registers(Effects& effects, const isa::Instruction& instruction,
     if (operand.is_written && (is_wide || is_separate))
       (is_wide ? effects.full_writes : effects.narrow_writes) |= general_bit(operand.reg);
   }
-  if (zeroes && !model.rename.separate_high_bytes) effects.zeroed = effects.full_writes;
+  // Even a core that makes `xor eax,eax` wait for eax notes that the upper bits are then zero.
+  const bool clears =
+      has_same_sources(instruction) && instruction.flags_read == 0 &&
+      (instruction.action == isa::Action::bit_xor || instruction.action == isa::Action::subtract);
+  if (clears && !model.rename.separate_high_bytes) effects.zeroed = effects.full_writes;
 
   effects.moves_stack = moves_stack && model.rename.stack_engine;
   effects.reads_stack_pointer = (effects.wide_reads >> kStackPointer & 1) != 0;
@@ -162,12 +166,12 @@ bool History::is_next_to_fail() {
 // none free.
 bool History::share(const Effects& effects) {
   const std::span entries = std::span(sharers_).first(most_shared_);
-  for (uint16_t& sharers : entries) sharers &= ~effects.full_writes;
+  for (uint32_t& sharers : entries) sharers &= ~effects.full_writes;
   if (effects.shared == 0) return true;
   const auto unused = std::ranges::find(entries, 0);
   if (unused == entries.end()) return false;
   const auto known =
-      std::ranges::find_if(entries, [&](uint16_t sharers) { return (sharers & effects.shared) != 0; });
+      std::ranges::find_if(entries, [&](uint32_t sharers) { return (sharers & effects.shared) != 0; });
   *(known == entries.end() ? unused : known) |= effects.shared | effects.full_writes;
   return true;
 }

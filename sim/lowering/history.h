@@ -11,7 +11,7 @@ namespace pipescope::lowering {
 
 // How one execution of an instruction differs from the plain one.
 struct Context {
-  uint16_t merged_registers = 0;
+  uint32_t merged_registers = 0;
   bool syncs_stack = false;
   bool stalls_on_flags = false;
   bool chases_pointer = false;
@@ -27,13 +27,13 @@ struct Context {
 // noted.
 struct Effects {
   bool is_tracked = false;  // any of these may matter
-  uint16_t wide_reads = 0;  // general registers, a bit each
-  uint16_t narrow_writes = 0;
-  uint16_t full_writes = 0;
-  uint16_t zeroed = 0;
-  uint16_t loaded = 0;       // straight from memory
-  uint16_t chased_base = 0;  // of a load that is faster if that register was
-  uint16_t shared = 0;       // by a move that may be eliminated
+  uint32_t wide_reads = 0;  // general registers, a bit each
+  uint32_t narrow_writes = 0;
+  uint32_t full_writes = 0;
+  uint32_t zeroed = 0;
+  uint32_t loaded = 0;       // straight from memory
+  uint32_t chased_base = 0;  // of a load that is faster if that register was
+  uint32_t shared = 0;       // by a move that may be eliminated
   isa::Flags flags_needed = 0;
   isa::Flags flags_kept = 0;
   isa::Flags flags_made = 0;
@@ -68,15 +68,15 @@ class History {
   bool is_next_to_fail();
 
   bool has_stack_offset_ = false;
-  uint16_t partly_written_ = 0;
-  uint16_t known_zero_ = 0;                     // their upper bits, so nothing needs merging
+  uint32_t partly_written_ = 0;
+  uint32_t known_zero_ = 0;                     // their upper bits, so nothing needs merging
   isa::Flags whole_flags_ = isa::kStatusFlags;  // those that the last writer supplies
-  uint16_t loaded_ = 0;
+  uint32_t loaded_ = 0;
   bool has_dirty_upper_halves_ = false;
   int most_shared_;
   int eliminated_percent_;
   int failures_due_ = 0;  // in hundredths
-  std::array<uint16_t, isa::kGeneralRegisters>
+  std::array<uint32_t, isa::kGeneralRegisters>
       sharers_{};  // for each shared value, the registers that hold it
 };
 

@@ -136,7 +136,9 @@ Lowering::Lowered& Lowering::lower_first_time(const isa::Instruction& instructio
         "its `reads` between two µops",
         place_of_(instruction.address), form_of(instruction), model_.name, pipeline::kMaxOperands));
   }
-  if (model_.fusion.branch && can_fuse(instruction)) entry.fuses_with = flags_named(group.fuses_with);
+  const bool fuses =
+      model_.fusion.branch || (model_.fusion.branch_in_32_bits && instruction.target->address_bytes() == 4);
+  if (fuses && can_fuse(instruction)) entry.fuses_with = flags_named(group.fuses_with);
   entry.takes_nop = model_.fusion.nop && takes_nop(*entry.plain);
   entry.effects = effects_of(instruction, group, *entry.plain, model_);
   return entry;
@@ -155,8 +157,15 @@ Lowering::Lowered& Lowering::lower_as(const Lowered& twin, const isa::Instructio
 
 const model::InstructionGroup& Lowering::group_for(const isa::Instruction& instruction) {
   const std::vector<std::string>& extensions = model_.cpu.extensions;
-  if (!instruction.extension.empty() &&
-      std::ranges::find(extensions, instruction.extension) == extensions.end()) {
+  const isa::Target& own = *model_.cpu.target;
+  if (const isa::Target& code = *instruction.target; !own.runs(code)) {
+    throw MissingExtension(fmt::format("{}: this is {} code, which {} does not run",
+                                       place_of_(instruction.address), code.name(), model_.name),
+                           std::string(code.name()));
+  }
+  // What is an extension to an older instruction set may be part of the model's own.
+  if (own.universal_cpu().has(instruction.extension) &&
+      std::ranges::count(extensions, instruction.extension) == 0) {
     throw MissingExtension(fmt::format("{}: {} needs {}, which {} lacks", place_of_(instruction.address),
                                        instruction.mnemonic, upper_case(instruction.extension), model_.name),
                            instruction.extension);

@@ -2,12 +2,11 @@
 
 namespace pipescope::lowering {
 
-std::string name_of(Register reg, const model::Model& model) {
-  const isa::Target& target = *model.cpu.target;
+std::string name_of(Register reg, const model::Model& model, const isa::Target& target) {
   const int number = static_cast<int>(reg);
   if (reg < vector_register(0, 0)) return target.general_name(number);
   if (reg < mmx_register(0))
-    return target.name_of({isa::RegisterFile::vector, static_cast<uint8_t>(number % 16), 16});
+    return target.name_of({isa::RegisterFile::vector, static_cast<uint8_t>(number % 32), 16});
   if (reg < flag_group(0))
     return target.name_of({isa::RegisterFile::mmx, static_cast<uint8_t>(number % 8), 8});
   if (is_flag_group(reg)) {

@@ -17,18 +17,18 @@ constexpr Register general_register(int number) {
 }
 // A core that splits wide vectors renames each half by itself; any other uses half 0 alone.
 constexpr Register vector_register(int number, int half) {
-  return static_cast<Register>(16 + 16 * half + number);
+  return static_cast<Register>(32 + 32 * half + number);
 }
 constexpr Register mmx_register(int number) {
-  return static_cast<Register>(48 + number);
+  return static_cast<Register>(96 + number);
 }
 constexpr Register flag_group(int group) {
-  return static_cast<Register>(56 + group);
+  return static_cast<Register>(112 + group);
 }
 
 // Values that pass between the µops of one instruction.
 enum class Temporary : uint8_t { t0, t1, t2, t3, chained, loaded, loaded_second, stored };
-inline constexpr int kFirstTemporary = 64;
+inline constexpr int kFirstTemporary = 120;
 constexpr Register temporary(Temporary which, int half = 0) {
   return static_cast<Register>(kFirstTemporary + 8 * half + static_cast<int>(which));
 }
@@ -41,7 +41,7 @@ constexpr bool is_temporary(Register reg) {
 }
 
 // "rcx", "xmm3", "CF", "flags", "the loaded value".
-std::string name_of(Register reg, const model::Model& model);
+std::string name_of(Register reg, const model::Model& model, const isa::Target& target);
 
 // From letters such as "CZ".
 isa::Flags flags_named(std::string_view letters);

@@ -63,6 +63,7 @@ void count_slot(std::span<Uop> uops, const model::Model& model) {
     if (uop.kind == UopKind::store_address) ++needs.stores;
     const auto is_register = [](Register reg) { return !is_flag_group(reg) && !is_temporary(reg); };
     const auto* const result = std::ranges::find_if(uop.results, is_register);
+    if (result != uop.results.end()) uop.destination = *result;
     if (result != uop.results.end() && uop.ports != 0 && !uop.is_move) {
       const auto file =
           *result < vector_register(0, 0) ? Entries::integer_registers : Entries::vector_registers;

@@ -20,9 +20,9 @@ using Kind = isa::Operand::Kind;
 uint32_t address_form(const isa::Operand& operand, bool only_stack) {
   if (!operand.base) return 0;
   if (only_stack) return operand.base.number == kStackPointer && !operand.index ? 1 : 0;
-  const uint32_t index = operand.index ? 16 * operand.scale + operand.index.number : 0;
+  const uint32_t index = operand.index ? 16 * operand.scale + operand.index.number % 16 : 0;
   const uint32_t displacement = operand.is_implicit ? 0 : static_cast<uint32_t>(operand.value);
-  return displacement << 16 | index << 8 | 1 << 4 | operand.base.number;
+  return displacement << 16 | index << 8 | 1 << 5 | operand.base.number;
 }
 
 // Builds the µops of one instruction.
@@ -218,7 +218,9 @@ class UopBuilder {
               .result_port =
                   static_cast<int8_t>(timing.result_ports == 0 ? -1 : std::countr_zero(timing.result_ports)),
               .domain = static_cast<uint8_t>(group_.domain),
-              .is_vector = vector_bits_ != 0};
+              .is_vector = vector_bits_ != 0,
+              .is_double_speed = group_.double_speed && timing.latency > 0 && timing.ports != 0 &&
+                                 (timing.ports & ~model_.issue.double_speed_ports) == 0};
       for (const std::string& name : timing.reads) uop.sources.add(operands.reads(name));
       for (const std::string& name : timing.writes) uop.results.add(operands.writes(name));
       named_results.add(uop.results);

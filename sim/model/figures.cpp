@@ -101,6 +101,7 @@ void add_uop_sources(FigureList& add, Model& m) {
   add.flag("indexed", m.fusion.indexed, rename, "a load with an index stays fused even if its operation does not update one of two operands");
   add.flag("rip_with_immediate", m.fusion.rip_with_immediate, rename, "fusion also with a rip-relative address and an immediate");
   add.flag("branch", m.fusion.branch, rename, "groups with `fuses_with` fuse with a conditional branch after them");
+  add.flag("branch_in_32_bits", m.fusion.branch_in_32_bits, rename, "they do so in 32-bit code, even if `branch` is false");
   add.flag("nop", m.fusion.nop, rename, "a NOP shares the slot of a simple integer instruction, or another NOP, before it");
 }
 
@@ -119,6 +120,7 @@ void add_out_of_order_core(FigureList& add, Model& m) {
   add.shape("eliminated_percent", m.rename.eliminated_percent, latency, "the share of the moves that could be eliminated for which that succeeds", 0, 100);
   add.shape("folded_bits", m.rename.folded_bits, latency, "rename itself adds a signed constant of so many bits to a 64-bit register; 0 for none", 0, 32);
   add.flag("merges_upper_halves", m.rename.merges_upper_halves, latency, "once a ymm register is written, a result without VEX waits for the old value of its register");
+  add.flag("renames_registers", m.rename.renames_registers, latency, "if false, a µop waits until older ones have read its destination, and finishes after those that write it");
   add.ports("alternating_ports", m.rename.alternating_ports, "a µop that only these can run takes them in turn, whatever the binding");
   add.flag("whole_groups", m.rename.whole_groups, window, "rename waits until the reorder buffer and schedulers have room for its full width");
   add.flag("eliminates_self_moves", m.rename.eliminates_self_moves, latency, "also a move of a register to itself, such as `mov eax,eax`");
@@ -140,6 +142,11 @@ void add_out_of_order_core(FigureList& add, Model& m) {
   add.flag("in_order", m.issue.in_order, window, "no µop issues before an older one, and none replays");
   add.width("width", m.issue.width, port, "µops a cycle, when in order");
   add.flag("branches_alone", m.issue.branches_alone, port, "a branch has its cycle to itself, when in order");
+  add.shape("group_bytes", m.issue.group_bytes, port, "aligned groups of instructions, which are slotted together and, when in order, do not share a cycle; 0 for none", 0, 64);
+  add.ports("slotted_ports", m.issue.slotted_ports, "half of each group is slotted to these ports, and half to the others");
+  add.ports("cluster_ports", m.issue.cluster_ports, "these form one cluster, and the others a second");
+  add.cycles("cluster_latency", m.issue.cluster_latency, latency, "more for a result that goes from one cluster to the other, unless it is a load's");
+  add.ports("double_speed_ports", m.issue.double_speed_ports, "these start half their width in each half of a cycle");
   add.flag("shared_result_bus", m.issue.shared_result_bus, writeback, "a port writes back one result a cycle in each domain");
   add.shape("result_bus_overtakes", m.issue.result_bus_overtakes, writeback, "younger µops that may pass one that waits for the result bus", 0, 100);
   add.cycles("replay_latency", m.issue.replay_latency, replay, "µops issue as if loads hit, and go round again after so long; 0 for no replay");
@@ -203,7 +210,8 @@ void add_memory(FigureList& add, Memory& m) {
 
 void add_cache(FigureList& add, std::string_view name, Cache& cache, Cause cause) {
   add.section(name);
-  add.size("kilobytes", cache.kilobytes, cause, "capacity, in lines of 64 bytes; 0 always hits", 0, 1 << 16);
+  add.size("kilobytes", cache.kilobytes, cause, "capacity; 0 always hits", 0, 1 << 16);
+  add.shape("line_bytes", cache.line_bytes, cause, "the size of a line", 16, 512);
   add.shape("ways", cache.ways, cause, "associativity", 1, 64);
   add.cycles("miss_latency", cache.miss_latency, cause, "more for a miss");
 }

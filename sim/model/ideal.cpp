@@ -28,6 +28,8 @@ void lift_latency(Model& model) {
   model.memory.computed_base_latency = model.memory.string_latency = 0;
   model.memory.indexed_load_latency = model.memory.vector_load_latency = model.memory.locked_latency = 0;
   model.issue.ignores_dependencies = true;
+  model.issue.cluster_latency = 0;
+  model.rename.renames_registers = true;
   model.rename.read_ports = 0;  // or every operand, no longer coming from a producer, would need one
 }
 
@@ -40,6 +42,7 @@ void lift_ports(Model& model) {
   model.dispatch_limits.clear();  // they are there to match the ports
   raise(model.issue.width, kWide);
   model.issue.branches_alone = false;
+  model.issue.group_bytes = 0;
   model.issue.shared_result_bus = false;
   raise(model.memory.store_width, kWide);
   model.memory.store_interval = 1;

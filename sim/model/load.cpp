@@ -44,7 +44,8 @@ std::string suggest_builtin(const std::string& name) {
     const auto title = TomlTable::parse(read_text(path), path.string()).table("cpu").string("title");
     return letters_and_digits(title.value_or("")).find(letters_and_digits(name)) == std::string::npos;
   });
-  return titled.size() == 1 ? did_you_mean(titled.front(), titled) : did_you_mean(name, builtin_names());
+  return !titled.empty() && titled.size() <= 2 ? did_you_mean(titled.back(), titled)
+                                               : did_you_mean(name, builtin_names());
 }
 
 // `place` starts the message if there is no such model.

@@ -43,7 +43,8 @@ struct Identity {
   std::string checked;  // what it was checked against; empty if nothing
 
   isa::CpuIdentity as_seen() const {
-    return {vendor, family, models.empty() ? 0 : models.front(), extensions};
+    return {vendor, family, models.empty() ? 0 : models.front(), extensions,
+            target == nullptr || target->address_bytes() == 8};
   }
   bool is_real() const { return !vendor.empty() || !models.empty(); }
 };
@@ -114,6 +115,7 @@ struct Fusion {
   bool base_with_index = true;
   bool rip_with_immediate = true;
   bool branch = false;
+  bool branch_in_32_bits = false;
   bool nop = false;
 };
 
@@ -132,6 +134,7 @@ struct Rename {
   int eliminated_percent = 100;
   int folded_bits = 0;
   bool merges_upper_halves = false;
+  bool renames_registers = true;
   PortSet alternating_ports = 0;
   bool whole_groups = false;
   bool eliminates_self_moves = false;
@@ -155,6 +158,11 @@ struct Issue {
   bool in_order = false;
   int width = 64;
   bool branches_alone = false;
+  int group_bytes = 0;
+  PortSet slotted_ports = 0;
+  PortSet cluster_ports = 0;
+  int cluster_latency = 0;
+  PortSet double_speed_ports = 0;
   bool shared_result_bus = false;
   int result_bus_overtakes = 0;
   PortSet undelayed_ports = 0;
@@ -219,6 +227,7 @@ struct Memory {
 
 struct Cache {
   int kilobytes = 0;
+  int line_bytes = 64;
   int ways = 8;
   int miss_latency = 0;
 };
@@ -277,6 +286,7 @@ struct InstructionGroup {
   bool serializing = false;
   bool partial_flags = false;
   bool estimate = false;
+  bool double_speed = false;
   int quotient_bits = 0;   // that a divider finds in a cycle, if it stops early
   std::string fuses_with;  // the flags that a fused branch may test
 };

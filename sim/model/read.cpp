@@ -83,8 +83,10 @@ void check_geometry(const Model& model, const Figure& figure) {
 }  // namespace
 
 Identity read_identity(const TomlTable& table) {
-  table.allow_only({"title", "vendor", "family", "models", "extensions", "checked", "checked_kernels"});
-  Identity cpu{.target = isa::target_named("")};
+  table.allow_only(
+      {"instruction_set", "title", "vendor", "family", "models", "extensions", "checked", "checked_kernels"});
+  Identity cpu{.target = isa::target_named(table.string("instruction_set").value_or(""))};
+  if (cpu.target == nullptr) table.fail("instruction_set", "must be " + isa::target_names());
   const std::vector<std::string>& known = cpu.target->universal_cpu().extensions;
   cpu.title = table.string("title").value_or("");
   cpu.vendor = table.string("vendor").value_or("");
@@ -105,10 +107,11 @@ Identity read_identity(const TomlTable& table) {
 }
 
 bool is_geometry(const std::string& key) {
-  return is_one_of(key,
-                   "fetch.block_bytes decode.window_alignment uop_cache.window_bytes issue.vector_bits "
-                   "memory.conflict_bytes memory.store_block_bytes memory.checked_bytes memory.banks "
-                   "memory.bank_bytes memory.split_bytes");
+  return is_one_of(
+      key,
+      "fetch.block_bytes decode.window_alignment uop_cache.window_bytes issue.vector_bits "
+      "memory.conflict_bytes memory.store_block_bytes memory.checked_bytes memory.banks "
+      "memory.bank_bytes memory.split_bytes issue.group_bytes l1i.line_bytes l1d.line_bytes l2.line_bytes");
 }
 
 void read(Model& model) {

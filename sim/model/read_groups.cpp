@@ -78,7 +78,7 @@ InstructionGroup read_group(Model& model, const std::string& name, const TomlTab
                                      "copies",        "eliminated",   "reads_destination",
                                      "microcoded",    "complex",      "serializing",
                                      "partial_flags", "estimate",     "fuses_with",
-                                     "quotient_bits"};
+                                     "quotient_bits", "double_speed"};
     keys.insert(keys.end(), kUopKeys.begin(), kUopKeys.end());
     return keys;
   }();
@@ -100,6 +100,7 @@ InstructionGroup read_group(Model& model, const std::string& name, const TomlTab
       .serializing = flag("serializing"),
       .partial_flags = flag("partial_flags"),
       .estimate = flag("estimate"),
+      .double_speed = flag("double_speed"),
       .quotient_bits = read_number(table, "quotient_bits", 0, 0, 64),
       .fuses_with = table.string("fuses_with").value_or(""),
   };

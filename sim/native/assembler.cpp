@@ -2,9 +2,30 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <span>
 #include <stdexcept>
+#include <utility>
+
+#include "targets/x86/decoding/decoder.h"
 
 namespace pipescope::native {
+
+namespace {
+
+void narrow(ZydisEncoderRequest& request) {
+  if (request.mnemonic == ZYDIS_MNEMONIC_JRCXZ) request.mnemonic = ZYDIS_MNEMONIC_JECXZ;
+  for (Operand& operand : std::span(request.operands, request.operand_count)) {
+    for (ZydisRegister* each : {&operand.reg.value, &operand.mem.base, &operand.mem.index}) {
+      if (ZydisRegisterGetClass(*each) == ZYDIS_REGCLASS_GPR64)
+        *each = ZydisRegisterEncode(ZYDIS_REGCLASS_GPR32, ZydisRegisterGetId(*each));
+    }
+    if (operand.mem.size == 8) operand.mem.size = 4;
+    operand.imm.s = static_cast<int32_t>(operand.imm.s);
+  }
+}
+
+}  // namespace
 
 Operand reg(int number) {
   return reg(ZYDIS_REGCLASS_GPR64, number);
@@ -29,16 +50,29 @@ Operand mem(const Operand& base, int64_t displacement) {
 }
 
 void Assembler::emit(ZydisMnemonic mnemonic, std::initializer_list<Operand> operands) {
-  ZydisEncoderRequest request{.machine_mode = ZYDIS_MACHINE_MODE_LONG_64,
+  ZydisEncoderRequest request{.machine_mode = x86::zydis_decoder(mode_).machine_mode,
                               .mnemonic = mnemonic,
                               .operand_count = static_cast<uint8_t>(operands.size())};
   std::ranges::copy(operands, request.operands);
+  if (mode_ == x86::Mode::bits32) narrow(request);
   std::array<uint8_t, ZYDIS_MAX_INSTRUCTION_LENGTH> encoding{};
   ZyanUSize length = encoding.size();
   if (ZYAN_FAILED(ZydisEncoderEncodeInstructionAbsolute(&request, encoding.data(), &length, here()))) {
     throw std::logic_error(std::string("the harness cannot encode ") + ZydisMnemonicGetString(mnemonic));
   }
   bytes_.insert(bytes_.end(), encoding.begin(), encoding.begin() + length);
+}
+
+void Assembler::switch_to(x86::Mode mode) {
+  if (std::exchange(mode_, mode) == mode) return;
+  // Linux's code segments. 64-bit code can jump far only through memory, here the bytes after the jump.
+  const uint8_t selector = mode == x86::Mode::bits32 ? 0x23 : 0x33;
+  const program::Bytes jump =
+      mode == x86::Mode::bits32 ? program::Bytes{0xff, 0x2d, 0, 0, 0, 0} : program::Bytes{0xea};
+  bytes_.insert(bytes_.end(), jump.begin(), jump.end());
+  const auto next = std::bit_cast<std::array<uint8_t, 4>>(static_cast<uint32_t>(here() + 6));
+  bytes_.insert(bytes_.end(), next.begin(), next.end());
+  bytes_.insert(bytes_.end(), {selector, 0});
 }
 
 void Assembler::nop(size_t length) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "support/error.h"
 #include "targets/x86/registers.h"
@@ -43,6 +44,9 @@ enum Step {
 }  // namespace
 
 Bench::Bench(const program::Plan& plan, std::optional<uint64_t> units, CoreChoice core) : plan_(plan) {
+  if (const isa::Target& target = *plan.program.image.target; !x86::target().runs(target))
+    throw InputError(
+        fmt::format("{}: this is {} code, which this machine cannot run", plan.program.name, target.name()));
   if (!plan.host_refusal.empty()) throw InputError(plan.host_refusal);
   const auto* function = std::get_if<program::Function>(&plan.program.kernel);
   if (units && !(function && function->takes_units())) {
@@ -122,14 +126,16 @@ std::string Bench::compare_registers(const program::Registers& expected) {
   program::Registers actual;
   std::memcpy(&actual, sandbox_->memory(Harness::saved_registers(), sizeof actual).data(), sizeof actual);
   const auto* snippet = std::get_if<program::SnippetPlan>(&plan_.steps);
-  for (uint8_t number = 0; number < isa::kGeneralRegisters; ++number) {
+  const isa::Target& target = *plan_.program.image.target;
+  for (uint8_t number = 0; number < target.general_registers(); ++number) {
+    if (target.address_bytes() == 4) actual.general[number] &= UINT32_MAX;
     const bool matters =
         snippet ? std::ranges::count(snippet->free_registers, number) == 0 : number == x86::rax;
     if (!matters || actual.general[number] == expected.general[number]) continue;
-    return fmt::format("{} is {:#x} on the host and {:#x} in the simulator",
-                       x86::target().general_name(number), actual.general[number], expected.general[number]);
+    return fmt::format("{} is {:#x} on the host and {:#x} in the simulator", target.general_name(number),
+                       actual.general[number], expected.general[number]);
   }
-  for (size_t number = 0; snippet && number < actual.vector.size(); ++number) {
+  for (size_t number = 0; snippet && std::cmp_less(number, target.general_registers()); ++number) {
     if (std::memcmp(&actual.vector[number], &expected.vector[number], snippet->uses_ymm ? 32 : 16) != 0) {
       return fmt::format("{}mm{} differs between the host and the simulator", snippet->uses_ymm ? 'y' : 'x',
                          number);

@@ -1,5 +1,7 @@
 #include "native/harness.h"
 
+#include <sys/auxv.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstddef>
@@ -8,6 +10,7 @@
 #include "native/host.h"
 #include "native/snippet_tail.h"
 #include "targets/x86/registers.h"
+#include "targets/x86/target.h"
 
 namespace pipescope::native {
 namespace {
@@ -17,6 +20,7 @@ using x86::rax;
 using x86::rdi;
 using x86::rsp;
 
+constexpr int kHostRegisters = 16;
 constexpr Address kCode = 0x7e000000;
 constexpr Address kData = 0x7e800000;
 constexpr uint64_t kDataSize = 4096;
@@ -49,7 +53,8 @@ bool is_core_2_or_nehalem(const Host& cpu) {
 
 }  // namespace
 
-Harness::Harness(program::Image image) : image_(std::move(image)), code_(kCode) {}
+Harness::Harness(program::Image image)
+    : image_(std::move(image)), mode_(x86::mode_of(*image_.target)), code_(kCode) {}
 
 Address Harness::saved_registers() {
   return kData + offsetof(Data, registers);
@@ -126,7 +131,21 @@ Address Harness::enter() {
   code_.emit(ZYDIS_MNEMONIC_MOV, {mem(kHostStack), reg(rsp)});
   code_.emit(ZYDIS_MNEMONIC_LDMXCSR, {mem(saved_mxcsr(), 4)});
   if (host().has("avx")) code_.emit(ZYDIS_MNEMONIC_VZEROUPPER);
+  if (mode_ == x86::Mode::bits32) load_data_segments();
   return start;
+}
+
+// 32-bit code needs segments where 64-bit code has none, and finds its thread's data through gs.
+void Harness::load_data_segments() {
+  constexpr uint64_t kFlatData = 0x2b;
+  constexpr unsigned long kMayWriteBases = 2;  // HWCAP2_FSGSBASE
+  code_.emit(ZYDIS_MNEMONIC_MOV, {reg(rax), imm(kFlatData)});
+  for (const ZydisRegister segment : {ZYDIS_REGISTER_DS, ZYDIS_REGISTER_ES, ZYDIS_REGISTER_GS})
+    code_.emit(ZYDIS_MNEMONIC_MOV,
+               {{.type = ZYDIS_OPERAND_TYPE_REGISTER, .reg = {segment}}, reg(ZYDIS_REGCLASS_GPR16, rax)});
+  if ((getauxval(AT_HWCAP2) & kMayWriteBases) == 0) return;
+  code_.emit(ZYDIS_MNEMONIC_MOV, {reg(rax), imm(image_.thread_block)});
+  code_.emit(ZYDIS_MNEMONIC_WRGSBASE, {reg(rax)});
 }
 
 void Harness::leave() {
@@ -143,13 +162,15 @@ Address Harness::calls(const program::Call& call, uint64_t units, bool drains) {
   const program::CallFrame frame = frame_of(call, units, image_);
   const Address start = enter();
   code_.emit(ZYDIS_MNEMONIC_MOV, {mem(kCallsLeft), reg(rdi)});
-  for (int number = 0; number < isa::kGeneralRegisters; ++number) {
+  for (int number = 0; number < kHostRegisters; ++number) {
     code_.emit(ZYDIS_MNEMONIC_PXOR, {reg(ZYDIS_REGCLASS_XMM, number), reg(ZYDIS_REGCLASS_XMM, number)});
     code_.emit(ZYDIS_MNEMONIC_MOV, {reg(number), imm(number == rsp ? frame.stack_pointer : 0)});
   }
 
+  code_.switch_to(mode_);
   const Address again = code_.align();
   for (const auto& [address, word] : frame.stack_words) {
+    if (mode_ == x86::Mode::bits32) code_.emit(ZYDIS_MNEMONIC_MOV, {mem(address + 4), imm(word >> 32)});
     code_.emit(ZYDIS_MNEMONIC_MOV, {reg(rax), imm(word)});
     code_.emit(ZYDIS_MNEMONIC_MOV, {mem(address), reg(rax)});
     code_.emit(ZYDIS_MNEMONIC_MOV, {reg(rax), imm(0)});
@@ -167,6 +188,7 @@ Address Harness::calls(const program::Call& call, uint64_t units, bool drains) {
   code_.emit(ZYDIS_MNEMONIC_JNZ, {imm(again)});
 
   code_.emit(ZYDIS_MNEMONIC_MOV, {mem(kGeneral), reg(rax)});
+  code_.switch_to(x86::Mode::bits64);
   leave();
   return start;
 }
@@ -176,11 +198,13 @@ Harness::Passes Harness::passes(const program::SnippetPlan& steps) {
   first_registers_ = steps.registers;
 
   const Address exit = code_.align();
+  code_.assume(mode_);
+  code_.switch_to(x86::Mode::bits64);
   save_registers(steps);
   leave();
   for (program::Segment& segment : image_.segments) {
     if (steps.end - segment.address >= segment.bytes.size()) continue;
-    std::ranges::copy(tail.assemble(exit), segment.bytes.begin() + (steps.end - segment.address));
+    std::ranges::copy(tail.assemble(exit, mode_), segment.bytes.begin() + (steps.end - segment.address));
   }
 
   // A counter in a register takes its value from the saved registers, with all the others.
@@ -199,7 +223,9 @@ Harness::Passes Harness::passes(const program::SnippetPlan& steps) {
       set(reg(steps.short_pass->counter), reg(rax));
     }
     load_registers(steps);
+    code_.switch_to(mode_);
     code_.emit(ZYDIS_MNEMONIC_JMP, {imm(steps.begin)});
+    code_.assume(x86::Mode::bits64);
     return start;
   };
   if (!steps.short_pass) return {.full = routine(0)};
@@ -227,13 +253,13 @@ void Harness::load_registers(const program::SnippetPlan& steps) {
   move_vectors(steps, true);
   code_.emit(ZYDIS_MNEMONIC_PUSH, {mem(kFlags)});
   code_.emit(ZYDIS_MNEMONIC_POPFQ);
-  for (int number = 0; number < isa::kGeneralRegisters; ++number) {
+  for (int number = 0; number < kHostRegisters; ++number) {
     code_.emit(ZYDIS_MNEMONIC_MOV, {reg(number), mem(kGeneral + 8 * number)});
   }
 }
 
 void Harness::save_registers(const program::SnippetPlan& steps) {
-  for (int number = 0; number < isa::kGeneralRegisters; ++number) {
+  for (int number = 0; number < kHostRegisters; ++number) {
     code_.emit(ZYDIS_MNEMONIC_MOV, {mem(kGeneral + 8 * number), reg(number)});
   }
   code_.emit(ZYDIS_MNEMONIC_MOV, {reg(rsp), mem(kHostStack)});

@@ -47,11 +47,13 @@ class Harness {
  private:
   Address enter();
   void leave();
+  void load_data_segments();
   void move_vectors(const program::SnippetPlan& steps, bool is_load);
   void load_registers(const program::SnippetPlan& steps);
   void save_registers(const program::SnippetPlan& steps);
 
   program::Image image_;
+  x86::Mode mode_;  // of the kernel
   Assembler code_;
   program::Registers first_registers_;
 };

@@ -14,6 +14,8 @@
 #include "native/child.h"
 #include "native/host.h"
 #include "support/error.h"
+#include "targets/x86/decoding/decoder.h"
+#include "targets/x86/target.h"
 
 namespace pipescope::native {
 namespace {
@@ -26,8 +28,7 @@ std::string cannot(const std::string& step, int error_number) {
 
 // "pshufb (SSSE3)"
 std::string instruction_at(const program::Image& image, Address address) {
-  ZydisDecoder decoder;
-  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+  const ZydisDecoder decoder = x86::zydis_decoder(x86::mode_of(*image.target));
   for (const program::Segment& segment : image.segments) {
     const uint64_t offset = address - segment.address;
     ZydisDecodedInstruction decoded;

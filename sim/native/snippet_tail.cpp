@@ -36,8 +36,8 @@ uint64_t SnippetTail::rounds() const {
   return steps_.is_loop ? 1 : steps_.pass_iterations / steps_.copies;
 }
 
-program::Bytes SnippetTail::assemble(Address exit) const {
-  Assembler code(steps_.end);
+program::Bytes SnippetTail::assemble(Address exit, x86::Mode mode) const {
+  Assembler code(steps_.end, mode);
   if (rounds() > 1) {
     repeat_while(rounds_left_, code);
     code.emit(ZYDIS_MNEMONIC_MOV, {rounds_left_, imm(rounds())});

@@ -19,7 +19,7 @@ class SnippetTail {
   const Operand& loop_counter_start() const { return loop_counter_start_; }
   uint64_t rounds() const;
 
-  program::Bytes assemble(Address exit) const;
+  program::Bytes assemble(Address exit, x86::Mode mode) const;
 
  private:
   void repeat_while(const Operand& counter, Assembler& code) const;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -71,9 +72,12 @@ struct Uop {
   bool is_move = false;    // rename may point its result at its source, and skip it
   bool is_branch = false;  // its result settles the prediction
   bool is_vector = false;
-  bool has_index = false;             // its last source is the index of an address
-  bool holds_scheduler_entry = true;  // false if a later µop of its slot holds one for both
-  SlotNeeds slot;                     // in the first µop of each slot
+  bool is_double_speed =
+      false;  // started in the first half of a cycle, it can feed another such µop in the second
+  std::optional<Register> destination;  // the first result that the program can name
+  bool has_index = false;               // its last source is the index of an address
+  bool holds_scheduler_entry = true;    // false if a later µop of its slot holds one for both
+  SlotNeeds slot;                       // in the first µop of each slot
 
   bool may_rename_memory = false;  // a load or store of a kind that memory renaming handles
   uint8_t access_offset = 0;       // from the Step's address

@@ -10,6 +10,9 @@ model::Cause cause_of(Wait wait) {
     case Wait::operand:
     case Wait::latency:
     case Wait::serializing:
+    case Wait::cluster:
+    case Wait::write_after_read:
+    case Wait::write_after_write:
       return Cause::latency;
     case Wait::fetch_block:
     case Wait::predecode_width:

@@ -60,6 +60,9 @@ enum class Wait : uint8_t {
   unit,        // the unit
   result_bus,  // the Port
   issue_order,
+  cluster,            // a result from the other one
+  write_after_read,   // the Register
+  write_after_write,  // the Register
   replay,
 
   memory_order,  // an older access had no address yet

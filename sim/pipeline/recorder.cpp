@@ -19,7 +19,8 @@ Recorder::Recorder(const model::Model& model, const Stream& stream, const Window
       pending_loads_(pending_loads),
       observer_(observer),
       front_end_(stream.entries.size()),
-      records_(2 * window.capacity()) {}
+      records_(2 * window.capacity()),
+      holds_(window.capacity()) {}
 
 void Recorder::fetched(Cycle now, Hold hold) {
   const uint64_t instruction = stream_.fetched;
@@ -176,6 +177,10 @@ void Recorder::issued_first(Sequence uop, Port port, Cycle now, Cycle port_free)
   Event& event = record.at(Stage::issue);
   if (unit >= 0 && units_[unit].free == now) {
     event = {now, units_[unit].holder, Stage::issue, Wait::unit, static_cast<uint8_t>(unit)};
+  } else if (holds_[uop].cycle == now - 1 && still_has(holds_[uop].by) &&
+             records_[holds_[uop].by].at(holds_[uop].by_stage).cycle >= 0) {
+    event = holds_[uop];
+    event.cycle = now;
   } else if (model_.issue.in_order && port_free != now) {
     event = {now, last_issued_, Stage::issue, Wait::issue_order};
   } else if (ports_[port].bus_conflict == now - 1) {

@@ -31,6 +31,8 @@ class Recorder {
   void became_ready(Sequence uop, Cycle now);
   void lost_result_bus(Port port, Cycle now) { ports_[port].bus_conflict = now; }
   void issued(Sequence uop, Port port, Cycle now, Cycle port_free);
+  // It is ready, but in this cycle another µop keeps it from starting.
+  void held_up(Sequence uop, const Event& reason) { holds_[uop] = reason; }
   void replays(Sequence uop) { ++records_[uop].replays; }
   void completes(Sequence uop, Cycle cycle, Hold hold) {
     follows(uop, Stage::complete, cycle, hold.wait, hold.detail);
@@ -89,6 +91,7 @@ class Recorder {
 
   Ring<FrontEndEvents> front_end_;
   Ring<UopRecord> records_;
+  Ring<Event> holds_;
   std::array<PortUse, model::kMaxPorts> ports_{};
   std::array<UnitUse, model::kMaxPorts> units_{};
   Sequence last_renamed_ = kNoUop;

@@ -23,7 +23,7 @@ size_t most_uops_in_flight(const model::Model& model) {
 Window::Window(const model::Model& model)
     : uops_(std::max<size_t>(most_uops_in_flight(model) + 2 * kMaxUopsInSlot, 256)),
       bypass_(model.bypass),
-      has_bypass_delays_(bypass_ != decltype(bypass_){}),
+      has_bypass_delays_(bypass_ != decltype(bypass_){} || model.issue.double_speed_ports != 0),
       undelayed_ports_(model.issue.undelayed_ports) {
   const auto or_unlimited = [](int size) { return size == 0 ? Entries::kMost : size; };
   free.add(Entries::reorder_buffer, model.window.size);
@@ -38,7 +38,7 @@ void Window::describe(Snapshot& state) const {
     const InFlightUop& entry = uops_[uop];
     state.add_pointer(entry.uop);
     state.add_cycle(entry.done);
-    state.add(entry.marked);
+    state.add(entry.marked | entry.starts_group << 1 | entry.cluster << 2);
     if (entry.done != kNever) continue;
     state.add_cycle(entry.ready);
     state.add(entry.ports, entry.progress, entry.may_replay, entry.mispredicted);

@@ -33,6 +33,9 @@ struct UopState {
   bool shares_address = false;  // a load whose instruction stores to the same place
   bool is_split = false;        // an access that crosses a boundary of `split_bytes`
   Progress progress = Progress::waiting;
+  bool is_early = false;      // it finished half-way through the cycle `done`
+  bool starts_group = false;  // of aligned instructions
+  uint8_t cluster = 0;        // 1 or 2, once a clustered core has computed it
 };
 
 struct InFlightUop : UopState {
@@ -139,7 +142,8 @@ class Window {
   }
   void arrive(InFlightUop& consumer, const InFlightUop& producer, Cycle cycle) {
     if (has_bypass_delays_ && (consumer.ports & undelayed_ports_) == 0)
-      cycle += bypass_[producer.uop->domain][consumer.uop->domain];
+      cycle += bypass_[producer.uop->domain][consumer.uop->domain] +
+               (producer.is_early && !consumer.uop->is_double_speed);
     consumer.ready = std::max(consumer.ready, cycle);
   }
 

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <set>
 
+#include "isa/target.h"
 #include "program/link/guest_memory.h"
 #include "support/error.h"
 #include "support/random.h"
@@ -292,7 +293,8 @@ BoundArguments bind_arguments(const std::vector<Spec>& specs, Image& image) {
     for (const Term& element : requests[i].elements) {
       const auto word = std::bit_cast<std::array<uint8_t, 8>>(
           element.value.constant + address_of(element.buffer, bound.buffers, specs[0]));
-      requests[i].start.insert(requests[i].start.end(), word.begin(), word.end());
+      requests[i].start.insert(requests[i].start.end(), word.begin(),
+                               word.begin() + image.target->address_bytes());
     }
     add_buffer(requests[i], bound.buffers[i].address, i, image);
   }

@@ -36,6 +36,7 @@ Workload describe(const fs::path& path) {
                        .summary = manifest.summary,
                        .shows = manifest.shows,
                        .published = manifest.published,
+                       .instruction_set = manifest.instruction_set,
                        .function = manifest.call.function,
                        .args = manifest.call.arguments.text,
                        .unit = manifest.unit,

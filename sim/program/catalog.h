@@ -14,6 +14,7 @@ struct Workload {
   std::string summary;
   std::string shows;
   std::string published;
+  std::string instruction_set;
   std::vector<std::filesystem::path> sources;  // its generator too
   std::string function;
   std::string args;

@@ -74,10 +74,13 @@ KernelFiles::KernelFiles(const std::string& kernel, const LoadOptions& options)
   has_linked_files = !options.linked.empty();
 
   // What picks the kernel, or says how to read it, does not apply to these.
-  const LoadOptions plain{.compiler = options.compiler,
-                          .compiler_flags = options.compiler_flags,
-                          .windows_convention = options.windows_convention,
-                          .keeps_assembly = options.keeps_assembly};
+  const LoadOptions plain{
+      .instruction_set = std::string(inputs.objects.empty() ? options.instruction_set
+                                                            : inputs.objects.front().target->name()),
+      .compiler = options.compiler,
+      .compiler_flags = options.compiler_flags,
+      .windows_convention = options.windows_convention,
+      .keeps_assembly = options.keeps_assembly};
   for (const std::string& file : options.linked) {
     if (!is_replaced(file, options)) add_file(read_file(locate(file), limit_for), file, plain);
   }
@@ -98,7 +101,8 @@ void KernelFiles::add_kernel(const std::string& kernel, const LoadOptions& optio
       if (is_replaced(object_name(source), options)) continue;
       std::string bytes = is_binary_name(source.path) ? read_file(source.path) : "";
       if (!add_if_binary(bytes, display_name(source.path)))
-        add(translate_or_reuse(source, with_manifest(options, *manifest)));
+        add(translate_or_reuse(source, with_manifest(options, *manifest),
+                               with_manifest({}, *manifest).compiler_flags));
     }
     return;
   }

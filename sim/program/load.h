@@ -24,7 +24,8 @@ struct LoadOptions {
   std::string setup;
   std::string setup_args;  // the timed call's arguments if left out
   std::string loop;
-  std::string syntax;  // att, intel, nasm, masm, objdump or hex; detected if left out
+  std::string syntax;           // att, intel, nasm, masm, objdump or hex; detected if left out
+  std::string instruction_set;  // of text: a Target's name
   std::string compiler;
   std::string compiler_flags;
   std::vector<std::string> registers;
@@ -38,7 +39,7 @@ struct LoadOptions {
   bool keeps_assembly = false;  // compile by way of assembly, and fill in Translation::assembly
 
   // Of text. An object file says so itself.
-  const isa::Target& target() const { return *isa::target_named(""); }
+  const isa::Target& target() const { return *isa::target_named(instruction_set); }
   bool operator==(const LoadOptions&) const = default;
 };
 

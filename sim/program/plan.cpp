@@ -14,7 +14,7 @@ std::string Plan::place(Address address) const {
 CallFrame frame_of(const Call& call, uint64_t units, const Image& image) {
   const isa::CallingConvention& convention = image.target->convention(call.convention);
   const std::vector<uint8_t>& in_registers = convention.argument_registers;
-  const bool is_positional = convention.vector_arguments == 0;
+  const bool is_positional = convention.vector_arguments == 0 && !in_registers.empty();
   constexpr uint64_t kCallerFrame =
       256;  // holds the home space, and what a callee reads of missing arguments
 
@@ -34,7 +34,8 @@ CallFrame frame_of(const Call& call, uint64_t units, const Image& image) {
       frame.registers[isa::kResult] = frame.vector_registers.size();  // for a variadic function
     } else {
       frame.stack_words[slot] = value;
-      slot += 8;
+      slot += std::max<uint64_t>(image.target->address_bytes(),
+                                 argument.is_floating && value > UINT32_MAX ? 8 : 0);
     }
   }
   return frame;

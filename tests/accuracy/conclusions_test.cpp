@@ -1,5 +1,4 @@
-// What Matsui 2006, Matsui and Nakajima 2007 and the partial round key paper conclude, on our kernels and
-// models.
+// What the five papers conclude, on our kernels and models.
 #include <gtest/gtest.h>
 
 #include <map>
@@ -69,6 +68,46 @@ TEST(Conclusions, PartialRoundKeysBeatPlainTablesOnCore2) {
 
 TEST(Conclusions, FourWaySerpentIsFarFasterOnCore2) {
   EXPECT_GT(speedup("serpent-x4", "serpent", "core2"), 2);  // 749 / 243 in the paper
+}
+
+// The slides' conclusions on 32-bit code.
+
+TEST(Conclusions, SerpentForThePentium3CollapsesOnNorthwoodAndRecoversOnPrescott) {
+  EXPECT_GT(cost("serpent-32", "northwood"), 1.4 * cost("serpent-32", "pentium3"));
+  EXPECT_LT(cost("serpent-32", "prescott"), 1.15 * cost("serpent-32", "pentium3"));
+}
+
+TEST(Conclusions, MmxSerpentWinsOnThePentium3AndLosesOnPrescott) {
+  EXPECT_GT(speedup("serpent-32-x2", "serpent-32", "pentium3"), 1);
+  EXPECT_LT(speedup("serpent-32-x2", "serpent-32", "prescott"), 1);
+}
+
+// The slides also have Prescott slower than Northwood, and the models have them within 2%.
+TEST(Conclusions, Aes32IsSlowerOnPrescottThanOnThePentium3AndThanX64) {
+  EXPECT_GT(cost("aes-ttable-32", "prescott"), cost("aes-ttable-32", "pentium3"));
+  EXPECT_GT(speedup("aes-ttable", "aes-ttable-32", "prescott"), 1);
+}
+
+// The Alpha paper's conclusions.
+
+TEST(Conclusions, EveryCipherIsFasterOnThe21264) {
+  for (const char* cipher : {"alpha-mars", "alpha-rc6", "alpha-aes", "alpha-serpent", "alpha-twofish"})
+    EXPECT_LT(cost(cipher, "ev6"), cost(cipher, "ev56")) << cipher;
+}
+
+TEST(Conclusions, AesAndTwofishAreFastestOnThe21264AndSerpentSlowest) {
+  for (const char* cipher : {"alpha-mars", "alpha-rc6"}) {
+    EXPECT_GT(speedup("alpha-aes", cipher, "ev6"), 1) << cipher;
+    EXPECT_GT(speedup("alpha-twofish", cipher, "ev6"), 1) << cipher;
+    EXPECT_LT(speedup("alpha-serpent", cipher, "ev6"), 1) << cipher;
+  }
+}
+
+TEST(Conclusions, Rc6GainsMostFromASecondStream) {
+  const auto gain = [](const std::string& cipher) { return speedup(cipher + "-x2", cipher, "ev6"); };
+  for (const char* cipher : {"alpha-mars", "alpha-aes", "alpha-serpent", "alpha-twofish"})
+    EXPECT_GT(gain("alpha-rc6"), gain(cipher)) << cipher;
+  EXPECT_GT(gain("alpha-rc6-asm"), 1.5);
 }
 
 }  // namespace

@@ -10,6 +10,26 @@
 namespace pipescope::lowering {
 namespace {
 
+std::vector<isa::Instruction> forms_of(const isa::Target& target) {
+  std::vector<isa::Instruction> forms;
+  if (target.name() != "alpha") {
+    static const std::array all = {x86::find_forms(x86::Mode::bits64), x86::find_forms(x86::Mode::bits32)};
+    for (const x86::Form& form : all.at(target.address_bytes() == 4 ? 1 : 0))
+      forms.push_back(form.instruction);
+    return forms;
+  }
+  // Every opcode, with every function field.
+  for (uint32_t code = 0; code < 64 << 8; ++code) {
+    const auto word = std::bit_cast<std::array<uint8_t, 4>>(code >> 8 << 26 | (code & 255) << 5);
+    try {
+      forms.push_back(target.decode(word, 0, target.universal_cpu()));
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return forms;
+}
+
 class Coverage : public testing::TestWithParam<std::string> {};
 
 TEST_P(Coverage, EveryFormThatTheCpuHasIsTimed) {
@@ -17,13 +37,12 @@ TEST_P(Coverage, EveryFormThatTheCpuHasIsTimed) {
   const isa::CpuIdentity cpu = model.cpu.as_seen();
   std::set<std::string> untimed;
   size_t forms = 0;
-  for (const x86::Form& form : x86::sample_forms()) {
-    const isa::Instruction& instruction = form.instruction;
+  for (const isa::Instruction& instruction : forms_of(*model.cpu.target)) {
     if (!instruction.extension.empty() && !cpu.has(instruction.extension)) continue;
     ++forms;
     if (group_of(instruction, model) == nullptr) untimed.insert(form_of(instruction));
   }
-  EXPECT_GT(forms, 1000U);
+  EXPECT_GT(forms, 500U);
   EXPECT_TRUE(untimed.empty()) << fmt::format("no group matches: {}", fmt::join(untimed, "; "));
 }
 

@@ -58,6 +58,7 @@ const std::vector<model::Model>& all_models() {
   static const std::vector<model::Model> models = [] {
     std::vector<model::Model> list;
     for (const std::string& name : model::builtin_names()) list.push_back(model::load(name));
+    std::erase_if(list, [](const model::Model& model) { return model.cpu.target->name() != "x86-64"; });
     return list;
   }();
   return models;

@@ -79,7 +79,7 @@ std::set<std::string> losses_on(const model::Model& model) {
       const bool is_stack_engines = model.rename.stack_engine && reg == general_register(kStackPointer) &&
                                     moves_stack_pointer(instruction);
       if (!among.contains(reg) && !is_stack_engines)
-        losses.insert(form_of(instruction) + verb + name_of(reg, model));
+        losses.insert(form_of(instruction) + verb + name_of(reg, model, *model.cpu.target));
     };
     for (const isa::Operand& operand : instruction.operands) {
       for (const Register reg : parts_of(operand.reg, model)) {
@@ -101,8 +101,10 @@ std::set<std::string> losses_on(const model::Model& model) {
 }
 
 TEST(EveryForm, KeepsItsRegistersOnEveryModel) {
-  for (const std::string& name : model::builtin_names())
+  for (const std::string& name : model::builtin_names()) {
+    if (model::builtin_identity(name).target != &x86::target()) continue;
     EXPECT_THAT(losses_on(model::load(name)), testing::IsEmpty()) << name;
+  }
 }
 
 TEST(EveryForm, KeepsBothHalvesOnACoreThatSplitsVectors) {

@@ -209,10 +209,10 @@ TEST(Context, StackEngineAddsAUopOnlyWhenRspIsNamedAfterAPush) {
 }
 
 TEST(Context, PartialRegisterIsMergedOnceUnlessItWasZeroed) {
-  const std::string code = "xor eax,eax | mov al,1 | mov ebx,eax | mov ecx,eax";
+  const std::string code = " | mov al,1 | mov ebx,eax | mov ecx,eax";
   const std::string apart = "rename.separate_partial_registers=true";
-  EXPECT_EQ(Lowered(code, {apart}).shape(), "C C C+C C");
-  EXPECT_EQ(Lowered(code, {apart, "instruction.plain.same_sources=independent"}).shape(), "C C C C");
+  EXPECT_EQ(Lowered("mov eax,0" + code, {apart}).shape(), "C C C+C C");
+  EXPECT_EQ(Lowered("xor eax,eax" + code, {apart}).shape(), "C C C C");
 }
 
 TEST(Context, BranchFusesIfItTestsOnlyTheListedFlags) {

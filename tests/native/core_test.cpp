@@ -11,6 +11,7 @@
 #include "native/core_choice.h"
 #include "native/harness.h"
 #include "support/process.h"
+#include "targets/x86/target.h"
 
 namespace pipescope::native {
 namespace {
@@ -32,7 +33,7 @@ TEST(CoreChoice, PrefersAPerformanceCoreAndNamesItsPmu) {
 }
 
 TEST(Sentinel, FillsACore2) {
-  Harness harness({});
+  Harness harness({.target = &x86::target()});
   harness.sentinel({{"GenuineIntel", 6, 15}});
   program::Bytes loop = std::move(harness).finish().segments.front().bytes;
   loop.pop_back();  // its ret

@@ -98,5 +98,26 @@ TEST(InOrder, BranchMayNeedACycleToItself) {
   EXPECT_EQ(cycles(code, {"issue.in_order=true", "issue.branches_alone=true"}), 2);
 }
 
+TEST(Issue, DoubleSpeedAluRunsTwoDependentUopsACycle) {
+  const Settings fast = {"issue.double_speed_ports=alu", "instruction.alu.double_speed=true"};
+  EXPECT_EQ(cycles("add eax,1", fast), 0.5);
+  // A slow µop starts on a whole cycle: 3 for the multiply, and the half of the add rounded up.
+  EXPECT_EQ(cycles("imul eax,eax | add eax,1", fast), 3 + 1);
+  EXPECT_EQ(cycles("imul eax,eax | add eax,1 | add eax,1", fast), 3 + 1);
+}
+
+TEST(Issue, AResultTakesLongerToTheOtherCluster) {
+  const std::string code = "imul eax,eax | add eax,1";
+  EXPECT_EQ(cycles(code, {"issue.cluster_ports=mul", "issue.cluster_latency=1"}), 3 + 1 + 1 + 1);
+  EXPECT_EQ(cycles(code, {"issue.cluster_ports=mul a3", "issue.cluster_latency=1"}), 3 + 1);
+}
+
+TEST(Issue, AlignedGroupsDoNotShareACycleInOrder) {
+  const std::string code =
+      "mov eax,1 | mov ebx,1 | mov ecx,1 | mov dl,1 | .byte 0x66,0x90 | .byte 0x0f,0x1f,0x00 | .byte "
+      "0x66,0x90 | mov esi,1 | .byte 0x0f,0x1f,0x00";
+  EXPECT_EQ(cycles(code, {"issue.in_order=true", "issue.group_bytes=16"}), 2);  // 32 bytes
+}
+
 }  // namespace
 }  // namespace pipescope::toy

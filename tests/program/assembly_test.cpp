@@ -179,7 +179,7 @@ TEST(Assembly, ErrorsNameTheLineAndTheCause) {
               testing::AllOf(StartsWith("k.s:3: invalid operand"), HasSubstr("(in macro m, used at k.s:5)")));
   EXPECT_THAT(error_of("add rax,K\n.set K,6"), StartsWith("k.s:1: 'K' would be read as memory"));
   EXPECT_THAT(error_of("push ebp"), HasSubstr("32-bit code"));
-  EXPECT_THAT(error_of(".code32\nnop"), StartsWith("k.s:1: this asks for 16- or 32-bit code"));
+  EXPECT_THAT(error_of(".code32\nnop"), StartsWith("k.s:1: this is 32-bit code; add --bits 32"));
   EXPECT_THAT(error_of("define i64 @id(i64 %x) {\n  ret i64 %x\n}"), HasSubstr("LLVM IR"));
   EXPECT_THAT(error_of("48 01"), HasSubstr("no whole x86-64 instruction"));
   for (const char* empty : {"", " \n", "# only\n; words", ".data\n.long 1"})

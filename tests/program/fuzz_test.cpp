@@ -6,6 +6,7 @@
 #include "program/link/linker.h"
 #include "support/random.h"
 #include "support/text.h"
+#include "targets/x86/target.h"
 #include "targets/x86/text/demangled_names.h"
 #include "targets/x86/text/gnu.h"
 #include "targets/x86/text/listing.h"
@@ -52,6 +53,7 @@ void fuzz(const std::string& sample, bool keeps_length, const std::function<void
 void prepare(const std::string& text) {
   using namespace x86::text;
   Translation translation;
+  translation.target = &x86::target();
   std::vector<Line> lines = read_lines({normalize_text(text), "k.s"}, translation);
   if (lines.empty()) return;
   drop_columns_of_masm_listing(lines);
@@ -60,9 +62,9 @@ void prepare(const std::string& text) {
   if (syntax == Syntax::objdump) rewrite_disassembly(lines, translation.warnings);
   if (syntax == Syntax::hex) return read_hex_dump(lines, translation);
   const auto statements = syntax == Syntax::masm
-                              ? masm_to_gnu(lines)
+                              ? masm_to_gnu(lines, false)
                               : split_statements(lines, Semicolon::unknown, translation.warnings);
-  tidy(statements, lines, syntax, translation.warnings);
+  tidy(statements, lines, syntax, translation);
 }
 
 void link_everything(const std::string& file) {

@@ -197,7 +197,7 @@ TEST(BadFiles, TheCauseIsNamed) {
   const auto error = [&](const std::string& name, const std::string& bytes) {
     return error_of_file(files.write(name, bytes));
   };
-  EXPECT_THAT(error_of_file(files.path("32.o")), HasSubstr("32-bit code"));
+  EXPECT_EQ(load(files.path("32.o")).at(0).image.target->name(), "x86-32");
   EXPECT_THAT(error_of_file(files.path("lto.o")), HasSubstr("without -flto"));
   EXPECT_THAT(error("cut.o", object.substr(0, object.size() - 9)), HasSubstr("truncated"));
   EXPECT_THAT(error("cut.a", archive.substr(0, archive.size() - 9)), HasSubstr("truncated"));

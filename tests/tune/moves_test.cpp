@@ -113,8 +113,7 @@ class RandomBlocks : public testing::Test {
 
     state = {machine->registers(), machine->read(kData, kDataBytes)};
     state.registers.flags &= live.flags;
-    for (const isa::Register reg :
-         isa::registers_in(~live.registers & (isa::kAllGeneral | isa::kAllVector))) {
+    for (const isa::Register reg : isa::registers_in(~live.registers & program_.image.target->registers())) {
       if (reg.file == isa::RegisterFile::general) state.registers.general[reg.number] = 0;
       if (reg.file == isa::RegisterFile::vector) state.registers.vector[reg.number] = {};
     }

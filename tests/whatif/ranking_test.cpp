@@ -40,6 +40,7 @@ TEST(Ranking, WidensSplitVectors) {
 
 TEST(Ranking, EachRowIsReproducedByItsSettingsOnEveryModel) {
   for (const std::string& cpu : model::builtin_names()) {
+    if (model::builtin_identity(cpu).target->name() != "x86-64") continue;
     const Kernel kernel("top: mov rax,[rsi] | mul rbx | add [rdi],rdx | add rsi,8 | dec rcx | jnz top", cpu);
     const Ranking ranking = ranking_of(kernel);
     EXPECT_FALSE(ranking.helpful.empty() && ranking.useless.empty()) << cpu;

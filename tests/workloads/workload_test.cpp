@@ -69,11 +69,12 @@ TEST_P(Workload, AgreesWithAnIndependentImplementation) {
 bool host_can_run(const std::string& workload) {
   static const std::map<std::string, std::string> needs = {
       {"aes-ni", "aes"}, {"aes-ni-x8", "aes"}, {"chacha20-x4", "ssse3"}, {"sha256-ni", "sha"}};
+  if (workload.starts_with("alpha-")) return false;
   return !needs.contains(workload) || native::host().has(needs.at(workload));
 }
 
 TEST_P(Workload, AgreesWithTheHost) {
-  if (!host_can_run(GetParam())) GTEST_SKIP() << "the host lacks an extension";
+  if (!host_can_run(GetParam())) GTEST_SKIP() << "the host lacks its instructions";
   const KnownAnswer answer = random_case(2);
   EXPECT_EQ(simulate(answer),
             native::evaluate(program(), answer.given, answer.units, expected_sizes(answer)));

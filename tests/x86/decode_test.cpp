@@ -84,7 +84,7 @@ TEST(Decode, SaysWhyItRefuses) {
   EXPECT_THAT(refusal({0x62, 0xf1, 0x7d, 0x48, 0xfe, 0xc1}), HasSubstr("AVX-512 is not supported"));
   EXPECT_THAT(refusal({0xc5, 0xf8, 0x92, 0xc8}), HasSubstr("AVX-512 is not supported"));  // kmovw
   EXPECT_THAT(refusal({0x0f, 0x20, 0xc0}), HasSubstr("`mov rax, cr0` is not supported"));
-  EXPECT_THAT(refusal({0x48, 0x8b}), HasSubstr("48 8b are not a whole x86-64 instruction"));
+  EXPECT_THAT(refusal({0x48, 0x8b}), HasSubstr("48 8b are not a whole x86 instruction"));
 }
 
 TEST(Forms, CoverEveryExtensionAndNoOther) {

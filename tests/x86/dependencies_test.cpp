@@ -46,6 +46,7 @@ State with_unread_flipped(const Trial& trial) {
   State state = trial.before;
   auto* bytes = reinterpret_cast<uint8_t*>(&state.registers);
   for (size_t i = 0; i < offsetof(x86::Registers, flags); ++i) bytes[i] ^= 0xff;
+  std::fill(state.registers.general.begin() + 16, state.registers.general.end(), 0);
   state.registers.flags ^= kStatusFlags & ~trial.instruction.flags_read;
   if (!reaches_several_places(trial.instruction)) {
     for (uint8_t& byte : state.data) byte ^= 0xff;

@@ -23,6 +23,7 @@ void vary_modrm(const ZydisInstruction& form, Bytes& bytes, Random& random) {
 }
 
 void vary_prefixes(const ZydisInstruction& form, Bytes& bytes, Random& random) {
+  if (form.mode() == Mode::bits32) return;
   if (form.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX) {
     bytes[1] ^= random.below(8) << 5;
     if (!one_in(4, random)) bytes[2] ^= random.below(16) << 3;
@@ -68,7 +69,7 @@ void aim(const ZydisInstruction& parsed, const Sandbox& sandbox, Bytes& bytes, R
 }  // namespace
 
 Variant random_variant(const Form& form, const Sandbox& sandbox, Random& random) {
-  static const Decoder decoder(x86::target().universal_cpu());
+  const Decoder decoder(x86::target().universal_cpu(), sandbox.mode());
   ZydisInstruction original, parsed;
   decoder.parse(form.bytes, original);
   Bytes bytes;

@@ -80,5 +80,9 @@ TEST(Executor, ComputesWhatTheHostComputes) {
   try_all_forms(12, 16, compare_with_host);
 }
 
+TEST(Executor, ComputesWhatTheHostComputesIn32BitMode) {
+  try_all_forms(4, 8, compare_with_host, Mode::bits32);
+}
+
 }  // namespace
 }  // namespace pipescope::x86

@@ -19,7 +19,8 @@ constexpr Address kCode = 0x10000, kData = 0x20000, kTable = 0x30000, kMissing =
 // A Machine about to run `code`, which is line 3 of a.s. rsi points to data, rdi to a read-only table.
 struct Guest {
   explicit Guest(const Bytes& code, const CpuIdentity& cpu = x86::target().universal_cpu())
-      : image{.segments = {{".text", kCode, code.size(), code, false, true},
+      : image{.target = &target(),
+              .segments = {{".text", kCode, code.size(), code, false, true},
                            {"data", kData, 4096, {1, 2, 3, 4}, true, false},
                            {"table", kTable, 4096, {}, false, false}},
               .symbols = {{.name = "printf", .address = kMissing, .is_undefined = true}},
@@ -93,7 +94,8 @@ TEST(Machine, SeesAllOfALargeSegmentAndKeepsWhatItWrote) {
   program::Segment large{"large", 0x100010, 1 << 20, Bytes(100'000), true, false};
   for (size_t i = 0; i < large.bytes.size(); ++i) large.bytes[i] = i % 251;
   const Bytes code{0xfe, 0x06, 0x48, 0xff, 0xc6, 0xeb, 0xf9};  // top: inc byte ptr [rsi]; inc rsi; jmp top
-  const program::Image image{.segments = {{".text", kCode, code.size(), code, false, true}, large}};
+  const program::Image image{.target = &target(),
+                             .segments = {{".text", kCode, code.size(), code, false, true}, large}};
   const auto owned = make_machine(image, {});
   Machine& machine = *owned;
   x86::Registers registers;
@@ -111,7 +113,7 @@ TEST(Machine, SeesAllOfALargeSegmentAndKeepsWhatItWrote) {
 TEST(Machine, RefusesSelfModifyingCode) {
   const Bytes code{0x88, 0x05, 0x20, 0,    0,    0,
                    0x88, 0x05, 0xf4, 0xff, 0xff, 0xff};  // stores past, then into, itself
-  const program::Image image{.segments = {{".text", kCode, 64, code, true, true}}};
+  const program::Image image{.target = &target(), .segments = {{".text", kCode, 64, code, true, true}}};
   const auto owned = make_machine(image, {});
   Machine& machine = *owned;
   machine.jump(kCode);

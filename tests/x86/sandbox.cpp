@@ -13,7 +13,7 @@
 // Swaps all registers with `host_registers`, and jumps to `host_code`, which jumps back to one of the exits.
 extern "C" {
 pipescope::x86::Registers host_registers;
-uint64_t host_code, host_stack, host_has_avx, host_has_branched;
+uint64_t host_code, host_entry, host_stack, host_has_avx, host_has_branched;
 uint32_t host_default_mxcsr = 0x1f80;
 void host_enter();
 void host_exit_branched();
@@ -31,13 +31,13 @@ asm(R"(
   .endm
   .macro each_vector action, move, name
     .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
-      \action \move, %\name\n, (128 + 32 * \n)
+      \action \move, %\name\n, (256 + 32 * \n)
     .endr
   .endm
   .macro each_vector_and_mmx action
     each_vector \action, movdqu, xmm
     .irp n, 0,1,2,3,4,5,6,7
-      \action movq, %mm\n, (640 + 8 * \n)
+      \action movq, %mm\n, (768 + 8 * \n)
     .endr
     cmpq $0, host_has_avx(%rip)
     je 1f
@@ -56,12 +56,15 @@ host_enter:
     push %\reg
   .endr
   mov %rsp, host_stack(%rip)
+  mov %ss, %eax  # 32-bit code needs its data segments
+  mov %eax, %ds
+  mov %eax, %es
   movq $0, host_has_branched(%rip)
   each_vector_and_mmx load
-  pushq host_registers + 704(%rip)
+  pushq host_registers + 832(%rip)
   popfq
   each_general load
-  jmp *host_code(%rip)
+  ljmpl *host_entry(%rip)
 
 host_exit_branched:
   movq $1, host_has_branched(%rip)
@@ -69,7 +72,7 @@ host_exit:
   each_general save
   mov host_stack(%rip), %rsp
   pushfq
-  popq host_registers + 704(%rip)
+  popq host_registers + 832(%rip)
   cld
   each_vector_and_mmx save
   cmpq $0, host_has_avx(%rip)
@@ -88,16 +91,17 @@ host_exit:
 namespace pipescope::x86 {
 namespace {
 
-static_assert(offsetof(x86::Registers, vector) == 128 && offsetof(x86::Registers, mmx) == 640 &&
-              offsetof(x86::Registers, flags) == 704);
+static_assert(offsetof(x86::Registers, vector) == 256 && offsetof(x86::Registers, mmx) == 768 &&
+              offsetof(x86::Registers, flags) == 832);
 
 constexpr size_t kPage = 4096;
 constexpr size_t kDataOffset = kPage + 1024;
 constexpr size_t kBranchOffset = 64;
 constexpr uint64_t kComparedFlags = kStatusFlags | 1 << 10;
 
-// ldmxcsr from the start of the data page.
-constexpr std::array<uint8_t, 7> kPrologue{0x0f, 0xae, 0x15, (kPage - 7) & 0xff, (kPage - 7) >> 8, 0, 0};
+// ldmxcsr, from an address that is relative in 64-bit code and absolute in 32-bit code.
+constexpr std::array<uint8_t, 7> kPrologue{0x0f, 0xae, 0x15};
+constexpr uint64_t kCode64 = 0x33, kCode32 = 0x23;  // Linux's segment selectors
 
 sigjmp_buf recovery;
 
@@ -115,7 +119,13 @@ void catch_faults(void (*handler)(int)) {
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigaction(signal, &action, nullptr);
 }
 
-void write_jump(uint8_t* at, void (*target)()) {
+void write_jump(uint8_t* at, void (*target)(), Mode mode) {
+  if (mode == Mode::bits32) {
+    constexpr size_t kFarJumpBytes = 7;
+    const uint64_t far_jump = 0xea | reinterpret_cast<uint64_t>(at + kFarJumpBytes) << 8 | kCode64 << 40;
+    std::memcpy(at, &far_jump, kFarJumpBytes);
+    at += kFarJumpBytes;
+  }
   constexpr std::array<uint8_t, 6> kJumpThroughNextWord{0xff, 0x25};
   std::memcpy(at, kJumpThroughNextWord.data(), kJumpThroughNextWord.size());
   std::memcpy(at + kJumpThroughNextWord.size(), static_cast<void*>(&target), sizeof target);
@@ -141,6 +151,7 @@ bool host_has(const std::string& extension) {
   const auto newer = [](int reg, int bit) { return cpuid_bit(7, reg, bit); };
   static const bool avx = __builtin_cpu_supports("avx");
   static const std::map<std::string, bool> extensions{{"", true},
+                                                      {"sse2", true},
                                                       {"sse3", basic(0)},
                                                       {"ssse3", basic(9)},
                                                       {"sse4.1", basic(19)},
@@ -170,14 +181,17 @@ bool host_has(const std::string& extension) {
   return extensions.at(extension);
 }
 
-Sandbox::Sandbox()
-    : pages_(static_cast<uint8_t*>(mmap(nullptr, 2 * kPage, PROT_READ | PROT_WRITE | PROT_EXEC,
+Sandbox::Sandbox(Mode mode)
+    : mode_(mode),
+      pages_(static_cast<uint8_t*>(mmap(nullptr, 2 * kPage, PROT_READ | PROT_WRITE | PROT_EXEC,
                                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0))) {
   if (pages_ == MAP_FAILED) throw std::runtime_error("cannot map the sandbox");
   const auto base = reinterpret_cast<Address>(pages_);
   image_.segments = {{.name = "code", .address = base, .size = kPage, .executable = true},
                      {.name = "data", .address = base + kPage, .size = kPage, .writable = true}};
+  image_.target = &target(mode);
   host_code = base;
+  host_entry = base | (mode == Mode::bits32 ? kCode32 : kCode64) << 32;
   host_has_avx = host_has("avx");
   catch_faults(on_fault);
 }
@@ -203,12 +217,14 @@ void Sandbox::install(const program::Bytes& instruction) {
   length_ = instruction.size();
   std::memset(pages_, 0, 2 * kPage);
   std::memcpy(pages_, kPrologue.data(), kPrologue.size());
+  const uint32_t mxcsr_address = kPage + (mode_ == Mode::bits32 ? host_code : -kPrologue.size());
+  std::memcpy(pages_ + kPrologue.size() - sizeof mxcsr_address, &mxcsr_address, sizeof mxcsr_address);
   std::memcpy(pages_ + kPrologue.size(), instruction.data(), length_);
-  write_jump(pages_ + kPrologue.size() + length_, host_exit);
-  write_jump(pages_ + kBranchOffset, host_exit_branched);
+  write_jump(pages_ + kPrologue.size() + length_, host_exit, mode_);
+  write_jump(pages_ + kBranchOffset, host_exit_branched, mode_);
   image_.segments[0].bytes.assign(pages_, pages_ + kPage);
   static const CpuIdentity cpu = x86::target().universal_cpu();
-  machine_ = make_machine(image_, cpu);
+  machine_ = image_.target->machine(image_, cpu);
 }
 
 Outcome Sandbox::simulate(const State& state) {
@@ -254,6 +270,14 @@ Outcome Sandbox::run_on_host(const State& state) {
   }
   host_enter();
   Outcome outcome{{host_registers, {}, state.mxcsr}, host_has_branched != 0};
+  if (mode_ == Mode::bits32) {
+    // What 32-bit code cannot see is undefined afterwards.
+    for (size_t i = 0; i < 16; ++i) {
+      uint64_t& reg = outcome.state.registers.general.at(i);
+      reg = i < 8 ? static_cast<uint32_t>(reg) : state.registers.general.at(i);
+      if (i >= 8) outcome.state.registers.vector.at(i) = state.registers.vector.at(i);
+    }
+  }
   outcome.state.registers.flags &= kComparedFlags;
   std::memcpy(outcome.state.data.data(), pages_ + kDataOffset, kDataSize);
   return outcome;

@@ -30,11 +30,12 @@ bool host_has(const std::string& extension);
 // A page of code and a page of data, at the same addresses for both.
 class Sandbox {
  public:
-  Sandbox();
+  explicit Sandbox(Mode mode = Mode::bits64);
   ~Sandbox();
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
 
+  Mode mode() const { return mode_; }
   Address instruction_address() const;
   Address branch_target() const;
   Address data_address() const;
@@ -44,6 +45,7 @@ class Sandbox {
   Outcome run_on_host(const State& state);
 
  private:
+  Mode mode_;
   uint8_t* pages_;
   program::Image image_;
   std::unique_ptr<Machine> machine_;

@@ -125,6 +125,7 @@ State random_state(const Instruction& instruction, const Sandbox& sandbox, Rando
   fill(&registers, sizeof registers, style, random);
   fill(state.data.data(), kDataSize, style, random);
   if (random.below(2)) fill(registers.general.data(), sizeof registers.general, random.below(7), random);
+  std::fill(registers.general.begin() + 16, registers.general.end(), 0);
   registers.flags = random.next() & (kStatusFlags | kDirection);
   state.mxcsr = random_mxcsr(random);
   steer_registers(instruction, sandbox, state, random);
@@ -132,6 +133,9 @@ State random_state(const Instruction& instruction, const Sandbox& sandbox, Rando
     if (operand.kind != Operand::Kind::memory && instruction.mnemonic != "clflush") continue;
     if (operand.index.file == RegisterFile::vector) aim_gather(operand, instruction, state, random);
     plant(instruction, sandbox, state, &state.data[aim(operand, sandbox, state, random)], random);
+  }
+  if (sandbox.mode() == Mode::bits32) {
+    for (uint64_t& reg : registers.general) reg = static_cast<uint32_t>(reg);
   }
   return state;
 }

@@ -58,9 +58,10 @@ std::string hex(const void* bytes, size_t size) {
 
 }  // namespace
 
-void try_all_forms(int encodings, int states, const std::function<std::string(const Trial&)>& check) {
-  Sandbox sandbox;
-  for (const Form& form : sample_forms()) {
+void try_all_forms(int encodings, int states, const std::function<std::string(const Trial&)>& check,
+                   Mode mode) {
+  Sandbox sandbox(mode);
+  for (const Form& form : find_forms(mode)) {
     const std::string complaint = try_form(form, encodings, states, sandbox, check);
     if (!complaint.empty()) ADD_FAILURE() << complaint;
   }

@@ -19,7 +19,8 @@ struct Trial {
 
 // Runs seeded trials of every form on a Machine. `check` returns what is wrong with one, or nothing; the
 // first complaint about each form is a test failure.
-void try_all_forms(int encodings, int states, const std::function<std::string(const Trial&)>& check);
+void try_all_forms(int encodings, int states, const std::function<std::string(const Trial&)>& check,
+                   Mode mode = Mode::bits64);
 
 // What differs between two states, and what it was in a third.
 std::string differences(const State& before, const State& expected, const State& actual);

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from slicer import aes, camellia, kasumi, misty1, serpent
 from slicer.macro import Macro, word_macros
-from slicer.target import INTEGER, INTEGER_ARGUMENTS, XMM, XMM_ARGUMENTS, Target
+from slicer.target import INTEGER, INTEGER_ARGUMENTS, MMX_ARGUMENTS, XMM, XMM_ARGUMENTS, XMM_ARGUMENTS_32, Target
 
 HERE = Path(__file__).resolve().parent
 
@@ -33,7 +33,7 @@ def scalar_serpent(name: str, streams: int) -> list[str]:
     words = [registers[4 * i : 4 * i + 4] for i in range(streams)]
     return [
         serpent.rounds(INTEGER_ARGUMENTS, words, spare=registers[4 * streams :][:3]),
-        *files("scalar", "function", folder=HERE.parent / "serpent"),
+        *files("scalar", "scalar-blocks", "linear", "function", folder=HERE.parent / "serpent"),
         f"serpent_function {name}, {streams}\n",
     ]
 
@@ -41,9 +41,18 @@ def scalar_serpent(name: str, streams: int) -> list[str]:
 def vector_serpent() -> list[str]:
     return [
         serpent.rounds(XMM_ARGUMENTS, [XMM.registers[:4]], spare=XMM.registers[4:7]),
-        *files("vector", "function", folder=HERE.parent / "serpent"),
+        *files("vector", "vector-blocks", "linear", "function", folder=HERE.parent / "serpent"),
         "serpent_function serpent_x4, 4\n",
         *files("ones"),
+    ]
+
+
+def serpent_32(name: str, target: Target, words: str, registers: list[str]) -> list[str]:
+    return [
+        serpent.rounds(target, [registers[:4]], spare=registers[4:7]),
+        *files("function-32", folder=HERE.parent / "common"),
+        *files(words, "linear", "function-32", folder=HERE.parent / "serpent"),
+        f"serpent_function {name}, {registers[-1]}\n",
     ]
 
 
@@ -63,6 +72,9 @@ KERNELS: dict[str, Callable[[], list[str]]] = {
     "serpent": partial(scalar_serpent, "serpent", 1),
     "serpent-x2": partial(scalar_serpent, "serpent_x2", 2),
     "serpent-x4": vector_serpent,
+    "serpent-32": partial(serpent_32, "serpent_32", INTEGER_ARGUMENTS, "scalar", ["eax", "ebx", "ecx", "edx", "esi", "edi", "ebp"]),
+    "serpent-32-x2": partial(serpent_32, "serpent_32_x2", MMX_ARGUMENTS, "mmx", [f"mm{i}" for i in range(8)]),
+    "serpent-32-x4": partial(serpent_32, "serpent_32_x4", XMM_ARGUMENTS_32, "vector", [f"xmm{i}" for i in range(8)]),
 }
 
 if __name__ == "__main__":

@@ -1,23 +1,4 @@
-# Serpent's linear transformation, key mixing and outer loop, for words of either width.
-
-.macro linear_transformation x0, x1, x2, x3, t, u
-    rotate \x0, 13, \t
-    rotate \x2, 3, \u
-    shifted_copy \t, \x0, 3
-    mix \x1, \x0
-    mix \x3, \x2
-    mix \x1, \x2
-    mix \x3, \t
-    rotate \x1, 1, \t
-    rotate \x3, 7, \u
-    shifted_copy \t, \x1, 7
-    mix \x0, \x1
-    mix \x2, \x3
-    mix \x0, \x3
-    mix \x2, \t
-    rotate \x0, 5, \t
-    rotate \x2, 22, \u
-.endm
+# Serpent's key mixing and outer loop in 64-bit code, for words of either width.
 
 # r14 stays in the middle of a 256-byte window of the subkeys, so that every offset takes one byte.
 .macro add_key round, x0, x1, x2, x3

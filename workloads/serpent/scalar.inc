@@ -1,4 +1,4 @@
-# A block in four 32-bit registers. r12 points at the plaintext and r13 at the ciphertext.
+# A block in four 32-bit registers.
 .set KEY_WORD, 4
 
 .macro mix to, from
@@ -12,18 +12,4 @@
 .macro shifted_copy to, from, count
     mov \to, \from
     shl \to, \count
-.endm
-
-.macro load_block block, x0, x1, x2, x3, t, u
-    mov \x0, [r12 + 16*\block]
-    mov \x1, [r12 + 16*\block + 4]
-    mov \x2, [r12 + 16*\block + 8]
-    mov \x3, [r12 + 16*\block + 12]
-.endm
-
-.macro store_block block, x0, x1, x2, x3, t, u
-    mov [r13 + 16*\block], \x0
-    mov [r13 + 16*\block + 4], \x1
-    mov [r13 + 16*\block + 8], \x2
-    mov [r13 + 16*\block + 12], \x3
 .endm

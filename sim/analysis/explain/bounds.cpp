@@ -264,7 +264,7 @@ Bound chain_bound(Explanation& explanation, const Tally& tally, const program::P
     has_memory |= link.reg == pipeline::kNone;
     const bool runs_back = address_of(link.producer) >= address_of(link.consumer);
     if (lowering::is_flag_group(reg) || (runs_back && !lowering::is_temporary(reg)))
-      carriers.insert(lowering::name_of(reg, model));
+      carriers.insert(lowering::name_of(reg, model, *plan.program.image.target));
   }
   explanation.chain.assign(rows.begin(), rows.end());
   std::vector<std::string> names(carriers.begin(), carriers.end());

@@ -16,8 +16,8 @@ void ChainMeter::take(const pipeline::UopRecord& record) {
     return producer != pipeline::kNoUop && last_ - producer < kRemembered;
   };
   const auto wait_for = [&](Sequence producer, int delay, uint8_t reg) {
-    if (nodes_[producer].done + delay <= node.done) return;
-    node.done = nodes_[producer].done + delay;
+    if (nodes_[producer].done + 2 * Cycle{delay} <= node.done) return;
+    node.done = nodes_[producer].done + 2 * Cycle{delay};
     node.distance = static_cast<uint16_t>(last_ - producer);
     node.reg = reg;
   };
@@ -30,7 +30,7 @@ void ChainMeter::take(const pipeline::UopRecord& record) {
     wait_for(producer, bypass, static_cast<uint8_t>(uop.sources[source]));
   }
   if (!record.eliminated && (uop.kind == UopKind::compute || uop.kind == UopKind::load))
-    node.done += uop.latency;
+    node.done += 2 * uop.latency + (uop.is_double_speed ? -1 : node.done % 2);
   if (is_known(record.store)) {
     const model::Memory& memory = model_->memory;
     const bool fails = record.at(pipeline::Stage::complete).wait == pipeline::Wait::failed_forward;

@@ -27,7 +27,7 @@ class ChainMeter {
   // Makes all that follows start after all that went before, as a new call's chains do.
   void start_afresh() { floor_ = depth_; }
 
-  pipeline::Cycle depth() const { return depth_; }
+  double depth() const { return static_cast<double>(depth_) / 2; }
   // Of the longest chain so far, as far as it has been repeating.
   std::set<ChainLink> links() const;
 
@@ -36,7 +36,7 @@ class ChainMeter {
   static constexpr size_t kRemembered = 1 << 14;
 
   struct Node {
-    pipeline::Cycle done = 0;
+    pipeline::Cycle done = 0;  // in half cycles, as all times here are
     uint32_t id = 0;
     uint16_t distance = 0;  // back to the µop that it waited for; 0 for none
     uint8_t reg = pipeline::kNone;

@@ -220,7 +220,7 @@ class Namer {
     } else if (is_near) {
       name_resource(limit, *bound);
     } else {
-      const std::string subject = subject_of(wait_, detail_, model_);
+      const std::string subject = subject_of(wait_, detail_, model_, *model_.cpu.target);
       limit.name =
           wait_ == Wait::port ? "port conflicts (most at " + model_.ports.at(detail_) + ")" : subject;
       if (wait_ != Wait::port) limit.activity = "waiting for " + subject;
@@ -267,7 +267,7 @@ class Namer {
 
   void name_window(Limit& limit) const {
     if (wait_ == Wait::nothing) return;
-    limit.name += fmt::format(" ({})", subject_of(wait_, detail_, model_));
+    limit.name += fmt::format(" ({})", subject_of(wait_, detail_, model_, *model_.cpu.target));
     limit.activity = "stalled by " + limit.name;
   }
 

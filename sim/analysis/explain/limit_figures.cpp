@@ -36,6 +36,7 @@ std::vector<std::string> figures_behind(pipeline::Wait wait, uint8_t detail, con
     case Wait::registers_full:         return {"window.integer_registers", "window.vector_registers"};
     case Wait::result_bus:             return {"issue.shared_result_bus"};
     case Wait::issue_order:            return {"issue.width"};
+    case Wait::cluster:                return {"issue.cluster_latency"};
     case Wait::replay:                 return {"issue.replay_latency"};
     case Wait::memory_order:
     case Wait::cache_port:             return {"memory.in_order_width"};

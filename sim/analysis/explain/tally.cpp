@@ -57,7 +57,7 @@ void TallyKeeper::retired(const UopRecord& record) {
 }
 
 void TallyKeeper::change_weight(double weight) {
-  tally_.chain_cycles += weight_ * static_cast<double>(chain_.depth() - depth_at_change_);
+  tally_.chain_cycles += weight_ * (chain_.depth() - depth_at_change_);
   depth_at_change_ = chain_.depth();
   is_slope_ |= weight < 0;
   if (is_slope_) chain_.start_afresh();

@@ -86,7 +86,7 @@ class TallyKeeper final : public RunObserver {
   size_t overlap_;
   Tally tally_;
   ChainMeter chain_;
-  pipeline::Cycle depth_at_change_ = 0;
+  double depth_at_change_ = 0;
 
   std::deque<Upcoming> upcoming_;
   double weight_ = 0;

@@ -57,6 +57,9 @@ Words words_for(Wait wait) {
     case Wait::unit:                   return {"unit", "the {}", ", against"};
     case Wait::result_bus:             return {"result-bus", "the result bus of {}", ""};
     case Wait::issue_order:            return {"issue-order", "its turn to issue", ", after"};
+    case Wait::cluster:                return {"cluster", "a result from the other cluster", ", from"};
+    case Wait::write_after_read:       return {"write-after-read", "an older read of {} (WAR)", " at"};
+    case Wait::write_after_write:      return {"write-after-write", "an older write of {} (WAW)", " at"};
     case Wait::replay:                 return {"replay", "replay", " after"};
     case Wait::memory_order:           return {"memory-order", "an older access", " at"};
     case Wait::cache_port:             return {"cache-port", "a cache port", ""};
@@ -75,11 +78,13 @@ Words words_for(Wait wait) {
   return {};
 }
 
-std::string detail_text(Wait wait, uint8_t detail, const model::Model& model) {
+std::string detail_text(Wait wait, uint8_t detail, const model::Model& model, const isa::Target& target) {
   switch (wait) {
     case Wait::operand:
     case Wait::register_read:
-      return lowering::name_of(static_cast<pipeline::Register>(detail), model);
+    case Wait::write_after_read:
+    case Wait::write_after_write:
+      return lowering::name_of(static_cast<pipeline::Register>(detail), model, target);
     case Wait::port:
     case Wait::result_bus:
       return model.ports.at(detail);
@@ -100,8 +105,8 @@ std::string_view key_of(Wait wait) {
   return words_for(wait).key;
 }
 
-std::string subject_of(Wait wait, uint8_t detail, const model::Model& model) {
-  return fmt::format(fmt::runtime(words_for(wait).text), detail_text(wait, detail, model));
+std::string subject_of(Wait wait, uint8_t detail, const model::Model& model, const isa::Target& target) {
+  return fmt::format(fmt::runtime(words_for(wait).text), detail_text(wait, detail, model, target));
 }
 
 Address original_address(const program::Plan& plan, Address address) {
@@ -127,7 +132,7 @@ std::string listing_text_of(const isa::Instruction& instruction, const program::
 std::string WaitNames::name(Wait wait, uint8_t detail, Address own, std::optional<Address> other,
                             std::string_view which) const {
   const Words words = words_for(wait);
-  std::string text = subject_of(wait, detail, model_);
+  std::string text = subject_of(wait, detail, model_, *plan_.program.image.target);
   const bool is_internal =
       wait == Wait::operand && lowering::is_temporary(static_cast<pipeline::Register>(detail));
   if (!other || words.relation.empty() || is_internal) return text;

@@ -14,7 +14,8 @@ namespace pipescope::analysis {
 std::string_view key_of(pipeline::Wait wait);
 
 // What a wait is for, without who released it: "scheduler alu full", "port p2".
-std::string subject_of(pipeline::Wait wait, uint8_t detail, const model::Model& model);
+std::string subject_of(pipeline::Wait wait, uint8_t detail, const model::Model& model,
+                       const isa::Target& target);
 
 // Where the user's code has the instruction that runs at `address`, which may be in a snippet's copy.
 program::Address original_address(const program::Plan& plan, program::Address address);

@@ -15,14 +15,14 @@ using pipeline::UopRecord;
 using pipeline::Wait;
 
 Dependence through_register(const UopRecord& producer, const UopRecord& consumer, size_t source,
-                            const model::Model& model) {
+                            const model::Model& model, const isa::Target& target) {
   const Register reg = consumer.uop().sources[source];
   Dependence dependence;
   if (producer.sequence >= consumer.sequence - consumer.index) {
     dependence.kind = Dependence::Kind::internal;
   } else {
     dependence.kind = lowering::is_flag_group(reg) ? Dependence::Kind::flags : Dependence::Kind::reg;
-    dependence.name = lowering::name_of(reg, model);
+    dependence.name = lowering::name_of(reg, model, target);
   }
   const bool is_skipped_by_rename = producer.eliminated || consumer.producers[source] != producer.sequence;
   dependence.latency = is_skipped_by_rename ? 0 : producer.uop().latency;
@@ -43,7 +43,7 @@ Dependence through_memory(const UopRecord& data, const UopRecord& load, const mo
           .latency = std::max(0, static_cast<int>(round_trip) - load.uop().latency)};
 }
 
-void add_register_dependences(Recording& recording, const model::Model& model) {
+void add_register_dependences(Recording& recording, const model::Model& model, const isa::Target& target) {
   std::array<std::optional<size_t>, pipeline::kRegisters> writers;
   for (size_t index = 0; index < recording.records.size(); ++index) {
     const UopRecord& record = recording.records[index];
@@ -54,7 +54,7 @@ void add_register_dependences(Recording& recording, const model::Model& model) {
       const bool was_set_afresh =
           record.producers[source] == pipeline::kNoUop && !recording.records[*writer].eliminated;
       if (was_set_afresh) continue;
-      Dependence dependence = through_register(recording.records[*writer], record, source, model);
+      Dependence dependence = through_register(recording.records[*writer], record, source, model, target);
       dependence.producer = *writer;
       recording.uops[index].dependences.push_back(std::move(dependence));
     }
@@ -113,8 +113,8 @@ void mark_critical_dependences(Recording& recording) {
 
 }  // namespace
 
-void add_dependences(Recording& recording, const model::Model& model) {
-  add_register_dependences(recording, model);
+void add_dependences(Recording& recording, const model::Model& model, const isa::Target& target) {
+  add_register_dependences(recording, model, target);
   add_memory_dependences(recording, model);
   mark_critical_dependences(recording);
 }

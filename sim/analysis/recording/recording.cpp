@@ -262,7 +262,7 @@ Recording record(const program::Plan& plan, const model::Model& model, const Sel
   name_other_files(recording, plan.program.image);
   name_waits(recording, analysis::WaitNames(plan, model));
   trace_critical_path(recording);
-  add_dependences(recording, model);
+  add_dependences(recording, model, *plan.program.image.target);
   return recording;
 }
 

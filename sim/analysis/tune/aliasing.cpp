@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/target.h"
+
 namespace pipescope::tune {
 namespace {
 
@@ -16,8 +18,9 @@ Aliasing::Aliasing(const program::Image& image, Assumptions assumptions)
 
 Aliasing::Value Aliasing::value_of(isa::Register reg) {
   if (!reg) return {};
-  return reg.file == isa::RegisterFile::general && reg.bytes == sizeof(Address) ? values_[reg.number]
-                                                                                : Value{++roots_};
+  return reg.file == isa::RegisterFile::general && reg.bytes == image_.target->address_bytes()
+             ? values_[reg.number]
+             : Value{++roots_};
 }
 
 Aliasing::Access Aliasing::access_of(const isa::Operand& operand) {
@@ -34,7 +37,7 @@ Aliasing::Access Aliasing::access_of(const isa::Operand& operand) {
 // Of its first operand, if that is a register plus a constant.
 std::optional<Aliasing::Value> Aliasing::result_of(const isa::Instruction& instruction) {
   using isa::Action;
-  if (instruction.operands.size() != 2 || instruction.operands[0].reg.bytes != sizeof(Address))
+  if (instruction.operands.size() != 2 || instruction.operands[0].reg.bytes != image_.target->address_bytes())
     return std::nullopt;
   const isa::Operand& source = instruction.operands[1];
   if (instruction.action == Action::copy && source.kind == OperandKind::reg) return value_of(source.reg);

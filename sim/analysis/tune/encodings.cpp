@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "isa/target.h"
+
 namespace pipescope::tune {
 namespace {
 
@@ -33,7 +35,8 @@ std::optional<int64_t> displacement_from(const Form& form, RegisterSet pointer) 
   for (const isa::Operand& operand : form.instruction.operands) {
     if (((isa::bit_of(operand.reg) | isa::bit_of(operand.index)) & pointer) != 0) return std::nullopt;
     if (isa::bit_of(operand.base) != pointer) continue;
-    if (operand.is_implicit || operand.base.bytes != sizeof(Address)) return std::nullopt;
+    if (operand.is_implicit || operand.base.bytes != form.instruction.target->address_bytes())
+      return std::nullopt;
     found = operand.value;
   }
   return found;
@@ -111,7 +114,9 @@ void shorten_all(Code& code, const Block& block) {
 }
 
 void rebase_pointers(Code& code, const Block& block) {
-  for (const isa::Register pointer : isa::registers_in(isa::kAllGeneral & ~isa::kStackPointerBit)) {
+  const isa::Target& target = *code.front()->instruction.target;
+  for (const isa::Register pointer : isa::registers_in(
+           target.registers() & isa::kAllGeneral & ~isa::kStackPointerBit, 0, target.address_bytes())) {
     const RegisterSet bit = isa::bit_of(pointer);
     std::vector<size_t> users;
     for (size_t i = 0; i < code.size(); ++i) {

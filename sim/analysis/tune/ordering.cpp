@@ -113,23 +113,23 @@ class ReadyTimes {
   int of(RegisterSet registers, bool flags) const {
     int latest = flags ? flags_ : 0;
     for (; registers != 0; registers &= registers - 1)
-      latest = std::max(latest, registers_[std::countr_zero(registers)]);
+      latest = std::max(latest, registers_[isa::lowest_bit(registers)]);
     return latest;
   }
   void set(RegisterSet registers, bool flags, int cycle) {
     if (flags) flags_ = cycle;
-    for (; registers != 0; registers &= registers - 1) registers_[std::countr_zero(registers)] = cycle;
+    for (; registers != 0; registers &= registers - 1) registers_[isa::lowest_bit(registers)] = cycle;
   }
   void raise(RegisterSet registers, bool flags, int cycle) {
     if (flags) flags_ = std::max(flags_, cycle);
     for (; registers != 0; registers &= registers - 1) {
-      int& time = registers_[std::countr_zero(registers)];
+      int& time = registers_[isa::lowest_bit(registers)];
       time = std::max(time, cycle);
     }
   }
 
  private:
-  std::array<int, 64> registers_{};
+  std::array<int, isa::kRegisterBits> registers_{};
   int flags_ = 0;
 };
 

@@ -4,12 +4,15 @@
 #include <functional>
 #include <numeric>
 
+#include "isa/target.h"
+
 namespace pipescope::tune {
 namespace {
 
-RegisterSet whole_file(isa::RegisterFile file) {
-  if (file == isa::RegisterFile::general) return isa::kAllGeneral & ~isa::kStackPointerBit;
-  return file == isa::RegisterFile::vector ? isa::kAllVector : isa::kAllMmx;
+RegisterSet whole_file(isa::RegisterFile file, const Form& user) {
+  return file == isa::RegisterFile::none ? 0
+                                         : isa::first_registers(file, isa::kBitsForEachFile) &
+                                               user.instruction.target->registers() & ~isa::kStackPointerBit;
 }
 
 // Whether the register that it writes has to be the one that it reads, as in `add eax,1` but not `mov
@@ -44,12 +47,13 @@ std::optional<LiveRange> range_from(const Code& code, const std::vector<Live>& a
   if (setter.instruction.operands.empty()) return std::nullopt;
   const isa::Operand& destination = setter.instruction.operands[0];
   const RegisterSet bit = isa::bit_of(destination.reg);
-  if (!destination.is_written || (bit & whole_file(destination.reg.file)) == 0 ||
+  if (!destination.is_written || (bit & whole_file(destination.reg.file, setter)) == 0 ||
       carries_on(setter, destination.reg))
     return std::nullopt;
 
-  LiveRange range{first, first, destination.reg,
-                  whole_file(destination.reg.file) & ~after[first].registers & ~setter.effects.written};
+  LiveRange range{
+      first, first, destination.reg,
+      whole_file(destination.reg.file, setter) & ~after[first].registers & ~setter.effects.written};
   for (bool is_alive = (after[first].registers & bit) != 0; is_alive;) {
     if (++range.last == code.size()) return std::nullopt;
     const Form& form = *code[range.last];

@@ -8,7 +8,7 @@ namespace {
 constexpr std::string_view kManualOpening = R"(.nh
 .ad l
 .SH NAME
-pipescope \- cycle-accurate x86-64 pipeline simulator
+pipescope \- cycle-accurate pipeline simulator for x86 and the Alpha
 .SH SYNOPSIS
 .B pipescope
 .I COMMAND

@@ -72,7 +72,8 @@ Steering::Steering(const model::Model& model)
     : predictor_(model.branch),
       loops_(model),
       uop_cache_(model.uop_cache),
-      instruction_cache_(model.l1i.kilobytes * 1024 >> kLineBits, model.l1i.ways),
+      instruction_cache_(model.l1i.kilobytes * 1024 / model.l1i.line_bytes, model.l1i.ways),
+      line_bits_(std::countr_zero<unsigned>(model.l1i.line_bytes)),
       has_loop_buffer_(model.loop_buffer.size != 0),
       has_uop_cache_(model.uop_cache.lines != 0),
       has_instruction_cache_(model.l1i.kilobytes != 0),
@@ -97,7 +98,7 @@ void Steering::steer(const Step& step, SteeredStep& entry) {
     entry.path = loop_path_;
   } else if (has_uop_cache_ && uop_cache_.supplies(entry, after_jump, after_wrap)) {
     entry.path = Path::uop_cache;
-  } else if (const uint32_t line = (next_address_ - 1) >> kLineBits; line != last_line_) {
+  } else if (const uint32_t line = (next_address_ - 1) >> line_bits_; line != last_line_) {
     last_line_ = line;
     entry.misses_cache = has_instruction_cache_ && !instruction_cache_.touch(line, line);
   }

@@ -78,6 +78,7 @@ class Steering {
   LoopDetector loops_;
   UopCacheDirectory uop_cache_;
   SetAssociative instruction_cache_;
+  int line_bits_;
   bool has_loop_buffer_;
   bool has_uop_cache_;
   bool has_instruction_cache_;

@@ -5,27 +5,35 @@ namespace pipescope::pipeline {
 Issue::Issue(const model::Model& model, Stream& stream, Window& window, Schedulers& schedulers,
              LoadStoreUnit& memory, Listener listener)
     : figures_(model.issue),
+      renames_registers_(model.rename.renames_registers),
       stream_(stream),
       window_(window),
       schedulers_(schedulers),
       memory_(memory),
       listener_(listener),
       result_buses_(figures_.shared_result_bus ? model::kMaxLatency + 1 : 1),
-      producers_(replays() ? window.capacity() : 1) {
+      producers_(keeps_producers() ? window.capacity() : 1) {
   // The stages that are simulated make up part of the penalty: decode, rename and the wait to issue.
   const int simulated_depth = (model.uop_cache.lines == 0 ? 2 : 1) + model.rename.latency;
   redirect_latency_ = std::max(0, model.branch.mispredict_latency - simulated_depth);
-  for (size_t port = 0; port < model.ports.size(); ++port)
-    ports_[port] = {0, ReadySet(window.capacity()), model.port_widths[port]};
+  for (size_t port = 0; port < model.ports.size(); ++port) {
+    const bool has_halves = (figures_.double_speed_ports & port_bit(port)) != 0 && !figures_.in_order;
+    ports_[port] = {0, ReadySet(window.capacity()),
+                    has_halves ? (model.port_widths[port] + 1) / 2 : model.port_widths[port]};
+  }
 }
 
 void Issue::tick(Cycle now) {
   window_.for_each_ready(now, [&](InFlightUop& entry) { make_ready(entry, now); });
   if (figures_.in_order) {
     select_in_order(now);
-  } else {
+  } else if (renames_registers_ && figures_.cluster_latency == 0) {
     for (PortSet rest = ports_with_work_; rest != 0; rest &= rest - 1) select(lowest_port(rest), now);
+  } else {
+    for (PortSet rest = ports_with_work_; rest != 0; rest &= rest - 1)
+      select_unless_held(lowest_port(rest), now);
   }
+  if (figures_.double_speed_ports != 0) select_in_second_half(now);
   if (figures_.shared_result_bus) result_buses_[now] = {};
 }
 
@@ -102,29 +110,6 @@ void Issue::overtake(Port port, Cycle now) {
   }
 }
 
-void Issue::select_in_order(Cycle now) {
-  std::array<int, model::kMaxPorts> started{};
-  next_in_order_ = std::max(next_in_order_, window_.oldest);
-  for (int issued = 0; issued < figures_.width && next_in_order_ != window_.next; ++next_in_order_) {
-    InFlightUop& entry = window_[next_in_order_];
-    if (entry.ports == 0) continue;
-    const Uop& uop = *entry.uop;
-    const bool goes_alone = uop.is_branch && figures_.branches_alone;
-    if (entry.unknown_sources != 0 || entry.ready > now || (goes_alone && issued != 0)) return;
-    if (uop.unit >= 0 && unit_free_[uop.unit] > now) return;
-
-    PortSet usable = entry.ports;
-    const auto is_taken = [&](Port port) {
-      return ports_[port].free > now || started[port] == ports_[port].width;
-    };
-    while (usable != 0 && is_taken(lowest_port(usable))) usable &= usable - 1;
-    if (usable == 0) return;
-    ++started[lowest_port(usable)];
-    issue(entry, lowest_port(usable), now);
-    issued += goes_alone ? figures_.width : 1;
-  }
-}
-
 // µops of unequal latency on one port can finish in the same cycle, and only one result fits on its bus.
 bool Issue::needs_result_bus(const Uop& uop, Port port) const {
   return figures_.shared_result_bus && uop.kind == UopKind::compute && !uop.results.empty() &&
@@ -179,7 +164,8 @@ int Issue::execute(InFlightUop& entry, Cycle now) {
   entry.progress = Progress::issued;
   if (entry.uop->kind != UopKind::compute) return memory_.issue(entry, now);
 
-  const Cycle done = now + entry.uop->latency;
+  entry.is_early = entry.uop->is_double_speed && !is_second_half_;
+  const Cycle done = now + entry.uop->latency - entry.is_early;
   window_.complete(entry, done);
   listener_.tell(&Recorder::completes, entry.sequence, done, Hold{Wait::latency});
   if (entry.mispredicted) {
@@ -200,7 +186,7 @@ void Issue::describe(Snapshot& state) const {
     for (const PortSet writing : result_buses_[cycle]) state.add(writing);
   }
   if (figures_.in_order) state.add_uop(std::max(next_in_order_, window_.oldest));
-  for (Sequence uop = window_.oldest; replays() && uop != window_.next; ++uop) {
+  for (Sequence uop = window_.oldest; keeps_producers() && uop != window_.next; ++uop) {
     if (window_[uop].done != kNever) continue;
     for (size_t source = 0; source < window_[uop].uop->sources.size(); ++source)
       state.add_uop(producers_[uop][source]);

@@ -17,8 +17,9 @@ class Issue {
 
   void tick(Cycle now);
 
-  // Only a core that replays looks at a µop's producers again, so only then does rename fill these in.
-  bool replays() const { return figures_.replay_latency != 0; }
+  // Only a core that replays or has clusters looks at a µop's producers again, so only then does rename fill
+  // these in.
+  bool keeps_producers() const { return figures_.replay_latency != 0 || figures_.cluster_latency != 0; }
   Producers& producers_of(Sequence uop) { return producers_[uop]; }
 
   void describe(Snapshot& state) const;
@@ -39,6 +40,14 @@ class Issue {
   void take(InFlightUop& entry, Port port, Cycle now);
   [[gnu::noinline]] void overtake(Port port, Cycle now);
   [[gnu::noinline]] void select_in_order(Cycle now);
+  bool can_start_in_order(const InFlightUop& entry, int issued, Cycle now) const;
+  PortSet leave_to_next(PortSet usable) const;
+  [[gnu::noinline]] void select_in_second_half(Cycle now);
+  [[gnu::noinline]] void select_unless_held(Port port, Cycle now);
+  bool is_held(const InFlightUop& entry, Port port, Cycle now) const;
+  Event hazard_of(const InFlightUop& entry, Cycle now) const;
+  Event late_operand(const InFlightUop& entry, Port port, Cycle now) const;
+  uint8_t cluster_of(Port port) const { return (figures_.cluster_ports & port_bit(port)) != 0 ? 1 : 2; }
   bool needs_result_bus(const Uop& uop, Port port) const;
   void reserve_result_bus(const Uop& uop, Port port, Cycle now);
   void issue(InFlightUop& entry, Port port, Cycle now);
@@ -48,6 +57,8 @@ class Issue {
 
   model::Issue figures_;
   int redirect_latency_;
+  bool renames_registers_;
+  bool is_second_half_ = false;
   Stream& stream_;
   Window& window_;
   Schedulers& schedulers_;

@@ -14,7 +14,14 @@ PortBinding::PortBinding(const model::Model& model, Window& window, Schedulers& 
       slot_ranks_(model.rename.slot_ranks),
       schedulers_(schedulers),
       lanes_(model),
-      spreading_(model, window, schedulers) {}
+      spreading_(model, window, schedulers),
+      slotting_(model.issue) {}
+
+bool PortBinding::slot(const Stream& stream) {
+  const bool is_first = slotting_.starts_group(stream);
+  lane_ = slotting_.take_next(stream);
+  return is_first;
+}
 
 Hold PortBinding::obstacle_to_group() const {
   const PortSet full_lanes = lanes_.full_lanes(schedulers_.open_ports());
@@ -121,6 +128,7 @@ PortSet PortBinding::of_emptiest_scheduler(PortSet candidates) const {
 
 void PortBinding::describe(Snapshot& state) const {
   lanes_.describe(state);
+  slotting_.describe(state);
   for (const Port port : last_turn_) state.add(port);
 }
 

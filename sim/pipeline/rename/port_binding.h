@@ -1,6 +1,7 @@
 #pragma once
 
 #include "pipeline/rename/dispatch_lanes.h"
+#include "pipeline/rename/slotting.h"
 #include "pipeline/rename/spreading.h"
 
 namespace pipescope::pipeline {
@@ -16,6 +17,8 @@ class PortBinding {
   Hold obstacle(std::span<const Uop> slot, bool eliminates_moves) const;
 
   // Rename calls these in this order, the middle two for each slot of the group.
+  // Returns whether it is the first of an aligned group.
+  bool start_instruction(const Stream& stream) { return slotting_.has_groups() && slot(stream); }
   void start_group(const Stream& stream, const Uop* first_slot);
   void bind(InFlightUop& entry);
   void end_slot(Sequence first_uop, uint8_t uops);
@@ -27,6 +30,7 @@ class PortBinding {
   static Hold full(uint8_t scheduler) {
     return scheduler == kNone ? Hold{} : Hold{Wait::scheduler_full, scheduler};
   }
+  [[gnu::noinline]] bool slot(const Stream& stream);
   PortSet choose(PortSet candidates);
   static PortSet least_loaded(PortSet candidates, const Schedulers::Counts& counts);
   PortSet by_slot(PortSet candidates) const;
@@ -39,6 +43,7 @@ class PortBinding {
   Schedulers& schedulers_;
   DispatchLanes lanes_;
   Spreading spreading_;
+  Slotting slotting_;
 
   size_t place_ = 0;                                // of the next slot in its group
   PortSet lane_ = ~PortSet{0};                      // the ports that it may use

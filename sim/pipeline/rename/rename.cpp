@@ -7,7 +7,7 @@ Rename::Rename(const model::Model& model, Stream& stream, Window& window, Schedu
     : figures_(model.rename),
       window_size_(model.window.size),
       result_mask_(model.issue.ignores_dependencies ? kNoUop : ~kNoUop),
-      replays_(issue.replays()),
+      keeps_producers_(issue.keeps_producers()),
       empty_group_{.moves_left = model.rename.move_width},
       stream_(stream),
       window_(window),
@@ -140,6 +140,7 @@ Hold Rename::serve_stall(Hold hold, Cycle now) {
 
 void Rename::start_instruction(Cycle now) {
   instruction_ = &next_instruction();
+  starts_group_ = binding_.start_instruction(stream_);
   next_slot_ = instruction_->operation().uops.data();
   end_slot_ = next_slot_ + instruction_->operation().uop_count;
   stall_ = Stall::none;
@@ -161,6 +162,7 @@ void Rename::take(Cycle now) {
   const Uop* const end = slot + needs.uops;
   for (const Uop* uop = slot; uop != end; ++uop) take_uop(*uop, now);
   binding_.end_slot(first, needs.uops);
+  window_[first].starts_group = std::exchange(starts_group_, false);
   next_slot_ = end == end_slot_ ? nullptr : end;
   if (next_slot_ != nullptr) return;
   if (instruction_->step.marked) window_[first].marked = true;
@@ -209,7 +211,7 @@ void Rename::link_sources(InFlightUop& entry) {
     const Sequence producer = producer_of(sources[source]);
     if (producer >= window_.oldest) window_.depend(entry, source, window_[producer]);
   }
-  if (replays_)
+  if (keeps_producers_)
     std::ranges::transform(sources, issue_.producers_of(entry.sequence).begin(),
                            [&](Register reg) { return producer_of(reg); });
   if (entry.unknown_sources == 0) window_.wake_when_ready(entry);
@@ -223,7 +225,7 @@ void Rename::finish_at_rename(InFlightUop& entry, Cycle cycle) {
 
 void Rename::describe(Snapshot& state) const {
   state.add_pointer(next_slot_);
-  state.add(stall_);
+  state.add(stall_, starts_group_);
   state.add_deadline(resume_);
   for (const Sequence producer : producers_) state.add_uop(producer);
   binding_.describe(state);

@@ -50,7 +50,7 @@ class Rename {
   model::Rename figures_;
   int window_size_;
   Sequence result_mask_;  // all ones, unless the model is to ignore dependencies
-  bool replays_;
+  bool keeps_producers_;
   Group empty_group_;
   Stream& stream_;
   Window& window_;
@@ -68,6 +68,7 @@ class Rename {
   Group group_;
   Cycle resume_ = 0;
   Stall stall_ = Stall::none;
+  bool starts_group_ = false;  // the next slot, of aligned instructions
   Hold hold_{Wait::transit};
 };
 

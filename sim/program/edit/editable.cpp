@@ -96,6 +96,7 @@ Editable::Editable(std::string kernel, LoadOptions options, const Program& progr
   keeping.keeps_assembly = !disassembles;
   KernelFiles files(kernel_, keeping);
   const Object& object = object_named(files, object_);
+  options_.instruction_set = object.target->name();
   if (const auto kept = files.assemblies.find(object_); kept != files.assemblies.end()) {
     assembly_ = kept->second;
     if (assembly_.is_compiled) origin_ = Origin::compiled;
@@ -112,7 +113,8 @@ Editable::Editable(std::string kernel, LoadOptions options, const Program& progr
   keeping.keeps_assembly = false;
   KernelFiles plain(kernel_, keeping);
   options_.loop = name_of_same_loop(find_loop(plain, options_.loop, options_.function).begin,
-                                    object_of(object.target->toolchain().translate(assembly_.source, {})));
+                                    object_of(object.target->toolchain().translate(
+                                        assembly_.source, {.instruction_set = options_.instruction_set})));
 }
 
 std::vector<Program> Editable::load(const SourceText& source) const {

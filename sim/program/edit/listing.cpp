@@ -73,7 +73,7 @@ void Listing::find_statements() {
   }
 }
 
-std::optional<Listing> Listing::with_own_lines(const std::vector<Location>& places) const {
+std::optional<Listing> Listing::with_own_lines(const std::vector<Location>& places) const try {
   std::map<size_t, Extent> wanted;  // by line
   for (const Location& place : places) {
     auto holder = statements_.upper_bound(place);
@@ -119,13 +119,11 @@ std::optional<Listing> Listing::with_own_lines(const std::vector<Location>& plac
       std::ranges::all_of(wanted, [&](const auto& each) { return lines_[each.first].labels.empty(); }))
     return *this;
 
-  try {
-    Listing listing(std::move(result), options_);
-    listing.expanded_macros_ = expanded_macros_ + macros;
-    return has_same_contents(*object_, *listing.object_) ? std::optional(std::move(listing)) : std::nullopt;
-  } catch (const InputError&) {
-    return std::nullopt;  // the macro also defined something that the rest needs
-  }
+  Listing listing(std::move(result), options_);
+  listing.expanded_macros_ = expanded_macros_ + macros;
+  return has_same_contents(*object_, *listing.object_) ? std::optional(std::move(listing)) : std::nullopt;
+} catch (const InputError&) {
+  return std::nullopt;  // the macro also defined something that the rest needs
 }
 
 }  // namespace pipescope::program

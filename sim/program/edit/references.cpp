@@ -60,7 +60,8 @@ Reference References::of(const Relocation& relocation, int64_t added) const {
   Reference reference{.offset = relocation.addend + added, .value = relocation.rule.value};
   if (symbol.is_global || symbol.section == 0 || reference.value != Value::symbol) reference.symbol = &symbol;
   if (symbol.section != 0) reference.place = {&object_, symbol.section, symbol.offset + reference.offset};
-  if (relocation.rule.origin == RelocationRule::Origin::pointer_table) reference.value = Value::unsupported;
+  reference.counts_from_table = relocation.rule.origin == RelocationRule::Origin::pointer_table;
+  if (relocation.rule.is_in_instruction) reference.value = Value::unsupported;
   return reference;
 }
 
@@ -82,8 +83,10 @@ std::vector<Reference> References::of(uint32_t section, const Scanned& instructi
   for (auto each = relocations_.lower_bound({&object_, section, instruction.address}); each != last; ++each) {
     const Relocation& relocation = *each->second;
     const bool is_relative = relocation.rule.origin == RelocationRule::Origin::place;
-    found.push_back(
-        of(relocation, is_relative ? static_cast<int64_t>(instruction.end() - relocation.offset) : 0));
+    // The assembler itself adds the distance from the start of the instruction to the table's field.
+    const Address origin =
+        relocation.rule.value == Value::pointer_table ? instruction.address : instruction.end();
+    found.push_back(of(relocation, is_relative ? static_cast<int64_t>(origin - relocation.offset) : 0));
     found.back().field = relocation.offset - instruction.address;
   }
   const auto relative = instruction.target ? instruction.target : instruction.operand;
@@ -115,6 +118,15 @@ std::string References::text_of(const Reference& reference, Location from) {
                                                          {Value::pointer, "@GOTPCREL"},
                                                          {Value::thread_offset, "@tpoff"},
                                                          {Value::thread_offset_pointer, "@gottpoff"}};
+  if (reference.value == Value::pointer_table) return with_offset("_GLOBAL_OFFSET_TABLE_", reference.offset);
+  if (reference.counts_from_table) {
+    Reference plain = reference;
+    plain.counts_from_table = false;
+    plain.value = Value::symbol;
+    std::string text = text_of(plain, from);
+    return text.insert(std::min(text.find_first_of("+-"), text.size()),
+                       reference.value == Value::pointer ? "@GOT" : "@GOTOFF");
+  }
   const auto suffix = kSuffixes.find(reference.value);
   if (suffix == kSuffixes.end() || (reference.symbol == nullptr && !reference.place))
     throw InputError(place_of(from) + ": this reference cannot be written as assembly");

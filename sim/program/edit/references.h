@@ -17,6 +17,7 @@ struct Reference {
   int64_t offset = 0;                    // from that symbol
   RelocationRule::Value value = RelocationRule::Value::symbol;
   bool is_branch = false;
+  bool counts_from_table = false;  // of pointers, as position-independent 32-bit code does
 };
 
 // Finds the references in an object, and names what they refer to. The object must outlive it.

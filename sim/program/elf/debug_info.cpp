@@ -2,11 +2,15 @@
 
 #include <cstring>
 
+#include "isa/target.h"
+
 namespace pipescope::program {
 namespace {
 
 // A relocatable object has no addresses yet, so its sections are given these: the number, then the offset.
-constexpr int kSectionShift = 32;
+int section_shift(const Object& object) {
+  return object.target->address_bytes() == 4 ? 22 : 32;
+}
 
 }  // namespace
 
@@ -37,8 +41,8 @@ void DebugInfo::relocate() {
 }
 
 Address DebugInfo::address_of(Location location) const {
-  return (object_.linked ? location.in().address : uint64_t{location.section} << kSectionShift) +
-         location.offset;
+  const uint64_t number = location.in().is_loaded ? location.section : 0;
+  return (object_.linked ? location.in().address : number << section_shift(object_)) + location.offset;
 }
 
 std::optional<Location> DebugInfo::locate(Address address) const {

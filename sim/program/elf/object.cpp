@@ -45,7 +45,7 @@ class ObjectReader {
       }
     }
     for (const Elf64_Shdr& header : headers_) {
-      if (header.sh_type == SHT_RELA) read_relocations(header);
+      if (header.sh_type == (is_32_bit_ ? SHT_REL : SHT_RELA)) read_relocations(header);
       if (header.sh_type == kRelativeRelocations && object_.linked) read_packed_relocations(header);
       if (header.sh_type == SHT_DYNAMIC && object_.linked) read_dynamic(header);
       if (header.sh_type == SHT_GNU_versym) hide_old_versions(header);
@@ -84,21 +84,22 @@ class ObjectReader {
   void read_header() {
     GElf_Ehdr header;
     require(elf_ && gelf_getehdr(elf_.get(), &header) != nullptr, "header");
-    const bool is_32_bit = header.e_ident[EI_CLASS] != ELFCLASS64;
-    if (header.e_machine == EM_386 || (header.e_machine == EM_X86_64 && is_32_bit)) {
-      fail("this is 32-bit code, and pipescope runs x86-64 only; build it with -m64");
-    }
+    is_32_bit_ = header.e_ident[EI_CLASS] != ELFCLASS64;
     for (const isa::Target* target : isa::targets()) {
       if (target->toolchain().elf_machine() == header.e_machine) object_.target = target;
     }
-    if (object_.target == nullptr || header.e_ident[EI_DATA] != ELFDATA2LSB) {
+    if (object_.target == nullptr || header.e_ident[EI_DATA] != ELFDATA2LSB ||
+        is_32_bit_ != (object_.target->address_bytes() == 4)) {
       const char* cpu = header.e_machine == EM_AARCH64 ? "AArch64"
                         : header.e_machine == EM_ARM   ? "ARM"
                         : header.e_machine == EM_RISCV ? "RISC-V"
                                                        : "another architecture";
-      fail(fmt::format("this is code for {}, and pipescope runs x86-64 only", cpu));
+      fail(fmt::format("this is code for {}, and not for {}", cpu, isa::target_names()));
     }
     if (header.e_type == ET_EXEC || header.e_type == ET_DYN) {
+      if (!object_.target->toolchain().links_system_libraries())
+        fail(fmt::format("linked {} code cannot be loaded; name its object file or static library",
+                         object_.target->name()));
       object_.linked = LinkedParts{.is_movable = header.e_type == ET_DYN};
     } else if (header.e_type != ET_REL) {
       fail("this ELF file is no object, library or executable");
@@ -156,8 +157,31 @@ class ObjectReader {
     require(!object_.linked->mappings.empty(), "program headers");
   }
 
+  std::vector<Elf64_Sym> symbol_entries(const Elf64_Shdr& table) const {
+    if (!is_32_bit_) return entries<Elf64_Sym>(table);
+    std::vector<Elf64_Sym> wide;
+    for (const Elf32_Sym& each : entries<Elf32_Sym>(table))
+      wide.push_back({each.st_name, each.st_info, each.st_other, each.st_shndx, each.st_value, each.st_size});
+    return wide;
+  }
+
+  // In 32 bits, the field itself holds the addend.
+  std::vector<Elf64_Rela> relocation_entries(const Elf64_Shdr& table) const {
+    if (!is_32_bit_) return entries<Elf64_Rela>(table);
+    const std::string_view bytes = object_.sections[table.sh_info].bytes;
+    std::vector<Elf64_Rela> wide;
+    for (const Elf32_Rel& each : entries<Elf32_Rel>(table)) {
+      int32_t addend = 0;
+      if (ELF32_R_TYPE(each.r_info) != 0 && each.r_offset < bytes.size())
+        bytes.copy(reinterpret_cast<char*>(&addend), sizeof addend, each.r_offset);
+      wide.push_back(
+          {each.r_offset, ELF64_R_INFO(ELF32_R_SYM(each.r_info), ELF32_R_TYPE(each.r_info)), addend});
+    }
+    return wide;
+  }
+
   void read_symbols(const Elf64_Shdr& table) {
-    for (const Elf64_Sym& entry : entries<Elf64_Sym>(table)) {
+    for (const Elf64_Sym& entry : symbol_entries(table)) {
       ObjectSymbol symbol = {.name = string_at(table.sh_link, entry.st_name),
                              .kind = kind_of(entry),
                              .offset = entry.st_value,
@@ -172,6 +196,9 @@ class ObjectReader {
         if (entry.st_shndx == SHN_XINDEX) fail("it has more than the limit of 65,279 sections");
         require(entry.st_shndx < headers_.size(), "symbols");
         symbol.section = entry.st_shndx;
+        // Each object may have its own copy of a section in a group.
+        symbol.is_weak |= symbol.is_global && (headers_[symbol.section].sh_flags & SHF_GROUP) != 0;
+        if ((entry.st_other & STO_ALPHA_STD_GPLOAD) == STO_ALPHA_STD_GPLOAD) symbol.entry_offset = 8;
         const Section& section = object_.sections[symbol.section];
         if (object_.linked && section.is_thread_local) symbol.offset += object_.linked->thread_data.address;
         symbol.offset -= section.address;
@@ -198,7 +225,7 @@ class ObjectReader {
     require(table.sh_info < headers_.size(), "relocations");
     auto& list = object_.linked ? object_.linked->relocations : object_.sections[table.sh_info].relocations;
     if (object_.symbols.empty()) object_.symbols.emplace_back();
-    for (const Elf64_Rela& entry : entries<Elf64_Rela>(table)) {
+    for (const Elf64_Rela& entry : relocation_entries(table)) {
       require(ELF64_R_SYM(entry.r_info) < object_.symbols.size(), "relocations");
       list.push_back({entry.r_offset, static_cast<uint32_t>(ELF64_R_TYPE(entry.r_info)),
                       static_cast<uint32_t>(ELF64_R_SYM(entry.r_info)), entry.r_addend});
@@ -259,6 +286,7 @@ class ObjectReader {
   Object& object_;
   ElfHandle elf_;
   std::vector<Elf64_Shdr> headers_;
+  bool is_32_bit_ = false;
 };
 
 }  // namespace
@@ -290,8 +318,7 @@ void refuse_foreign_binary(std::string_view file, const std::string& name) {
       {"!<thin>\n"sv, "a thin archive, which only names its members"}};
   for (const auto& [magic, kind] : kKinds) {
     if (!file.starts_with(magic)) continue;
-    throw InputError(
-        fmt::format("{}: this is {}; pipescope reads source text and x86-64 ELF files", name, kind));
+    throw InputError(fmt::format("{}: this is {}; pipescope reads source text and ELF files", name, kind));
   }
 }
 

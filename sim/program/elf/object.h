@@ -18,8 +18,10 @@ struct RelocationRule {
     unsupported,
     nothing,
     symbol,
-    pointer,        // the place of a pointer to the symbol
-    pointer_table,  // the start of those pointers
+    pointer,              // the place of a pointer to the symbol
+    pointer_table,        // the start of those pointers
+    pointer_with_addend,  // the place of a pointer to the symbol plus the addend
+    entry,                // of a function, past the instructions that find its pointer table
     // For thread-local data.
     thread_offset,          // from the thread block
     thread_offset_pointer,  // the place of that offset
@@ -41,6 +43,7 @@ struct RelocationRule {
   Origin origin = Origin::zero;
   uint8_t bytes = 0;
   bool is_signed = true;
+  bool is_in_instruction = false;  // its bits are spread as only the toolchain knows
 };
 
 struct Relocation {
@@ -75,6 +78,7 @@ struct ObjectSymbol {
   bool is_absolute = false;
   bool is_global = false;
   bool is_weak = false;
+  uint8_t entry_offset = 0;  // for RelocationRule::Value::entry
 
   bool is_defined() const { return section != 0 || is_absolute; }
   bool is_function() const { return kind == Kind::function || kind == Kind::indirect_function; }

@@ -117,10 +117,11 @@ std::vector<Address> Linker::constructors() {
       if (section.name == ".init" && !object.linked)
         entries.push_back(call_of_init_piece(address, section.size));
       if (!lists_constructors(section)) continue;
-      for (uint64_t offset = 0; offset + 8 <= section.size; offset += 8) {
+      const size_t width = object.target->address_bytes();
+      for (uint64_t offset = 0; offset + width <= section.size; offset += width) {
         Address entry = 0;
-        std::memcpy(&entry, memory_.read(address + offset, 8).data(), 8);
-        if (entry != 0 && entry != ~Address{0}) entries.push_back(entry);
+        std::memcpy(&entry, memory_.read(address + offset, width).data(), width);
+        if (entry != 0 && entry != ~Address{0} && entry != UINT32_MAX) entries.push_back(entry);
       }
     }
   }

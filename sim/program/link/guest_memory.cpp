@@ -82,6 +82,11 @@ std::string GuestMemory::read(Address address, size_t size) {
   return {reinterpret_cast<const char*>(&segment.bytes[address - segment.address]), size};
 }
 
+std::span<uint8_t> GuestMemory::bytes_at(Address address, size_t size) {
+  Segment& segment = segment_holding(address, size);
+  return std::span(segment.bytes).subspan(address - segment.address, size);
+}
+
 Address GuestMemory::append(Segment empty, std::string_view bytes) {
   auto segment = std::ranges::find(image_.segments, empty.address, &Segment::address);
   if (segment == image_.segments.end()) segment = image_.segments.insert(segment, std::move(empty));

@@ -42,6 +42,7 @@ class GuestMemory {
   void write(Address address, std::string_view bytes);
   void write_number(Address address, uint64_t value, size_t size = 8);
   std::string read(Address address, size_t size);
+  std::span<uint8_t> bytes_at(Address address, size_t size);
 
   // Adds to the global offset table, or to the code that the linker writes.
   Address add_pointers(std::initializer_list<uint64_t> values);

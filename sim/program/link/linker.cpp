@@ -22,6 +22,11 @@ void Linker::keep(Location location) {
   if (is_new) {
     objects_.push_back(&object);
     if (objects_.size() == 1) scope_.set_target(*(image().target = object.target));
+    if (object.target != image().target) {
+      throw InputError(fmt::format("{}: this is {} code, and cannot be linked with the {} code of {}",
+                                   object.name, object.target->name(), image().target->name(),
+                                   objects_.front()->name));
+    }
     placement.is_kept.assign(object.sections.size(), object.linked.has_value());
     placement.addresses.resize(object.sections.size());
     // Libraries come last, so that what they refer to does not move the user's code.

@@ -76,10 +76,13 @@ Address Linker::value_of(const Object& object, const Relocation& relocation, Add
   switch (const Value kind = relocation.rule.value) {
     case Value::symbol:
     case Value::called:
+    case Value::entry:
       return target;
     case Value::pointer:
     case Value::pair_pointer:
       return pointers_for(kind, target);
+    case Value::pointer_with_addend:
+      return pointers_for(Value::pointer, target + relocation.addend) - relocation.addend;
     case Value::pointer_table:
       return kPointersStart;
     case Value::thread_offset:
@@ -102,17 +105,22 @@ void Linker::relocate(Location section, const Relocation& relocation) {
   const Address place = address_of(section) + relocation.offset;
   const std::array<Address, 3> origins = {0, place, kPointersStart};
   const uint64_t value = value_of(object, relocation, target_of(definition)) + relocation.addend -
-                         origins.at(static_cast<size_t>(field.origin));
+                         origins.at(static_cast<size_t>(field.origin)) +
+                         (field.value == Value::entry ? definition.symbol->entry_offset : 0);
   if (relocation.offset > section.in().size || field.bytes > section.in().size - relocation.offset) {
     throw InputError(object.name + ": the ELF file is damaged (a relocation lies outside its section)");
   }
-  if (!fits(value, field)) {
+  const auto patches = [&] {
+    return toolchain().patch(relocation, static_cast<int64_t>(value),
+                             memory_.bytes_at(place, section.in().size - relocation.offset));
+  };
+  if (field.is_in_instruction ? !patches() : !fits(value, field)) {
     throw InputError(fmt::format(
         "{}: '{}' is {}, and its address does not fit the {}-bit field here",
         place_of({&object, section.section, relocation.offset}), demangle(definition.symbol->name),
         definition.object != nullptr ? "too far away" : "not defined", 8 * field.bytes));
   }
-  memory_.write_number(place, value, field.bytes);
+  if (!field.is_in_instruction) memory_.write_number(place, value, field.bytes);
 }
 
 void Linker::relocate_dynamic(const Object& object, const Relocation& relocation) {

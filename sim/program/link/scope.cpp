@@ -93,6 +93,7 @@ Definition Scope::find(const std::string& name) {
 }
 
 Definition Scope::search(const std::string& name) {
+  if (name == "_GLOBAL_OFFSET_TABLE_") return {};
   if (const auto entry = input_symbols_.find(name); entry != input_symbols_.end()) return entry->second;
   for (Archive& archive : inputs_.archives) {
     if (const Object* member = archive.member_defining(name))
@@ -104,6 +105,7 @@ Definition Scope::search(const std::string& name) {
 }
 
 bool Scope::may_come_from_system(const Object& user, const std::string& name) const {
+  if (!target_->toolchain().links_system_libraries()) return false;
   // A linked file says which libraries it needs, and those of the inputs have been searched.
   if (user.linked) return is_from_system(user) && find_in_dependencies(name).object != nullptr;
   if (is_left_out(name) || name == "_GLOBAL_OFFSET_TABLE_") return false;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "program/toolchain.h"
 #include "support/error.h"
 #include "support/files_read.h"
 #include "support/process.h"
@@ -36,8 +37,8 @@ std::string first_error(const ProcessResult& result, const std::string& name) {
 // The text goes through standard input, since it has been normalized or has no file.
 std::string run_compiler(const SourceText& source, const std::string& language, Words arguments,
                          const LoadOptions& options, Translation& translation) {
-  Tool compiler =
-      language == "c++" ? Tool{{"c++", "g++", "clang++"}, "g++"} : Tool{{"cc", "gcc", "clang"}, "gcc"};
+  auto [compiler, flags] = options.target().toolchain().compiler(language == "c++");
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
   if (!options.compiler.empty()) compiler = {{options.compiler}, ""};
   const TemporaryFolder scratch;
   const std::string output = scratch.path() / "output";

@@ -41,7 +41,10 @@ Object object_of(const Translation& translation) {
     Section& section = object.sections[i];
     std::erase_if(section.relocations, [&](const Relocation& relocation) {
       if (relocation.type != 0) return false;
-      const auto line = static_cast<uint32_t>(relocation.addend);
+      const std::string& name = object.symbols[relocation.symbol].name;
+      const auto line = static_cast<uint32_t>(name.starts_with(kLineMarkPrefix)
+                                                  ? std::stoul(name.substr(kLineMarkPrefix.size()))
+                                                  : relocation.addend);
       if (section.is_code && line < translation.lines.size() && relocation.offset < section.size) {
         object.line_table.marks.push_back({i, relocation.offset, line});
       }

@@ -17,6 +17,10 @@ struct MarkedRegion {
 
 std::string region_label(size_t index, bool is_end);
 
+// A line mark is a relocation that does nothing. Its addend is the line's index or, where relocations have
+// none, its symbol is this and the index.
+inline constexpr std::string_view kLineMarkPrefix = "pipescope.line.";
+
 // An assembler drops local labels, so they go through it behind this prefix.
 inline constexpr std::string_view kKeptLabelPrefix = "_.";
 

@@ -40,6 +40,12 @@ fs::path existing_file(const TomlTable& table, std::string_view key, const fs::p
   return path;
 }
 
+std::string read_instruction_set(const TomlTable& file) {
+  const std::string name = file.string("instruction_set").value_or("");
+  if (isa::target_named(name) == nullptr) file.fail("instruction_set", "must be " + isa::target_names());
+  return std::string(isa::target_named(name)->name());
+}
+
 CallRequest read_call(const TomlTable& table) {
   const std::string function = table.required_string("function");
   if (function.empty()) table.fail("function", "is empty");
@@ -112,9 +118,9 @@ bool is_manifest(const TomlTable& file) {
 Manifest read_manifest(const fs::path& path) {
   const TomlTable file = read_toml(path);
   file.format(kFormat);
-  file.allow_only({"format", "summary", "shows", "published", "sources", "generate", "cflags", "windows",
-                   "constructors", "function", "args", "setup", "unit", "bytes_per_unit", "batch", "check",
-                   "vector"});
+  file.allow_only({"format", "instruction_set", "summary", "shows", "published", "sources", "generate",
+                   "cflags", "windows", "constructors", "function", "args", "setup", "unit", "bytes_per_unit",
+                   "batch", "check", "vector"});
   const TomlTable check = file.table("check");
   check.allow_only({"vectors", "per_unit", "before", "after"});
   const std::optional<double> bytes = file.number("bytes_per_unit");
@@ -123,6 +129,7 @@ Manifest read_manifest(const fs::path& path) {
           .summary = file.string("summary").value_or(""),
           .shows = file.string("shows").value_or(""),
           .published = file.string("published").value_or(""),
+          .instruction_set = read_instruction_set(file),
           .sources = read_sources(file, path.parent_path()),
           .compiler_flags = file.string("cflags").value_or(""),
           .windows_convention = file.boolean("windows").value_or(false),
@@ -140,6 +147,7 @@ Manifest read_manifest(const fs::path& path) {
 
 LoadOptions with_manifest(LoadOptions options, const Manifest& manifest) {
   options.args = manifest.call.arguments.text;
+  options.instruction_set = manifest.instruction_set;
   if (!manifest.compiler_flags.empty())
     options.compiler_flags = manifest.compiler_flags + " " + options.compiler_flags;
   options.windows_convention |= manifest.windows_convention;

@@ -28,6 +28,7 @@ struct Manifest {
   std::string summary;
   std::string shows;
   std::string published;
+  std::string instruction_set;
   std::vector<ManifestSource> sources;
   std::string compiler_flags;
   bool windows_convention = false;

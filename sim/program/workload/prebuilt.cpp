@@ -178,14 +178,15 @@ std::string object_name(const ManifestSource& source) {
   return display_name(source.path) + (source.is_generator ? " (output)" : "");
 }
 
-Translation translate_or_reuse(const ManifestSource& source, const LoadOptions& options) {
+Translation translate_or_reuse(const ManifestSource& source, const LoadOptions& options,
+                               const std::string& manifest_flags) {
   const bool is_built_in = source.path.string().starts_with((data_folder() / "workloads/").string());
-  const bool is_plain = options.compiler.empty() && options.compiler_flags.empty() &&
+  const bool is_plain = options.compiler.empty() && options.compiler_flags == manifest_flags &&
                         options.syntax.empty() && !options.keeps_assembly;
   const auto folder = is_built_in && is_plain ? prebuilt_folder() : std::nullopt;
   if (!folder) return build(source, options);
 
-  std::string key = display_name(source.path);
+  std::string key = display_name(source.path) + options.instruction_set + options.compiler_flags;
   for (const std::string& argument : source.arguments) key += '\0' + argument;
   const fs::path path =
       *folder / fmt::format("{}.{:016x}", source.path.filename().string(), std::hash<std::string>()(key));

@@ -7,7 +7,8 @@ namespace pipescope::program {
 
 // Assembles, compiles or generates a source. For a built-in one the result is stored, with a hash of each
 // file that went into it, and is used for as long as those files stay the same.
-Translation translate_or_reuse(const ManifestSource& source, const LoadOptions& options);
+Translation translate_or_reuse(const ManifestSource& source, const LoadOptions& options,
+                               const std::string& manifest_flags);
 
 // What the object that comes of it is called.
 std::string object_name(const ManifestSource& source);

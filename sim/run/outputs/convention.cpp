@@ -33,7 +33,8 @@ std::vector<std::string> not_preserved(const Target& target, Convention which,
   const CallingConvention& convention = target.convention(which);
   std::vector<std::string> names;
   for (const uint8_t number : convention.preserved) {
-    if (returned.general[number] != expected.general[number]) names.push_back(target.general_name(number));
+    if ((returned.general[number] ^ expected.general[number]) << (64 - 8 * target.address_bytes()) != 0)
+      names.push_back(target.general_name(number));
   }
   for (const uint8_t number : convention.preserved_vectors) {
     const uint8_t* const mark = expected.vector[number].data();

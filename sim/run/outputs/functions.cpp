@@ -74,7 +74,8 @@ void add_returned_pointer(Runs& runs, const Target& target, const BufferPairs& b
     other_pointer -= holder->second.address;
     name += "'s offset in buffer " + holder->first.name;
   }
-  runs.outputs.push_back(register_output(target, {RegisterFile::general, kResult, 8}, first, second));
+  runs.outputs.push_back(
+      register_output(target, {RegisterFile::general, kResult, target.address_bytes()}, first, second));
   runs.outputs.back().name = name;
 }
 
@@ -84,6 +85,7 @@ void add_return_value(Runs& runs, PlanPair plans, const BufferPairs& buffers, co
   using enum ReturnType::Kind;
   const ReturnType own = function_of(plans.first).returns;
   const ReturnType other = function_of(plans.second).returns;
+  const uint8_t word = plans.target().address_bytes();
   ReturnType type = own.kind == unknown ? other : own;
   const bool are_integers = own.kind == integer && other.kind == integer;
   if (are_integers) type.bytes = std::min(own.bytes, other.bytes);
@@ -93,19 +95,21 @@ void add_return_value(Runs& runs, PlanPair plans, const BufferPairs& buffers, co
   if (other.kind != unknown && other != type && !are_integers) {
     runs.left_out = "they return different types, so a return value is compared only with --result";
   } else if (type.kind == unknown) {
-    runs.possible_results = {output(RegisterFile::general, kResult, 8), output(RegisterFile::vector, 0, 16)};
+    runs.possible_results = {output(RegisterFile::general, kResult, word),
+                             output(RegisterFile::vector, 0, 16)};
+    if ((plans.target().registers() & kAllVector) == 0) runs.possible_results.pop_back();
     runs.has_unknown_type = true;
   } else if (type.kind == composite) {
-    runs.possible_results = {output(RegisterFile::general, kResult, 8),
-                             output(RegisterFile::general, kSecondResult, 8),
+    runs.possible_results = {output(RegisterFile::general, kResult, word),
+                             output(RegisterFile::general, kSecondResult, word),
                              output(RegisterFile::vector, 0, 16), output(RegisterFile::vector, 1, 16)};
   } else if (type.kind == pointer) {
     add_returned_pointer(runs, plans.target(), buffers, first, second);
   } else if (type.kind == floating) {
     runs.outputs.push_back(output(RegisterFile::vector, 0, type.bytes));
   } else if (type.kind == integer) {
-    runs.outputs.push_back(output(RegisterFile::general, kResult, std::min<uint8_t>(type.bytes, 8)));
-    if (type.bytes > 8) runs.outputs.push_back(output(RegisterFile::general, kSecondResult, 8));
+    runs.outputs.push_back(output(RegisterFile::general, kResult, std::min(type.bytes, word)));
+    if (type.bytes > word) runs.outputs.push_back(output(RegisterFile::general, kSecondResult, word));
   }
 }
 
@@ -229,7 +233,7 @@ class FunctionPair final : public KernelPair {
     for (Register reg : results_) {
       runs.outputs.push_back(register_output(plans_.target(), reg, first_.returned(), second_.returned()));
       // A register that holds a result is meant to change.
-      reg.bytes = reg.file == RegisterFile::vector ? 16 : 8;
+      reg.bytes = reg.file == RegisterFile::vector ? 16 : plans_.target().address_bytes();
       std::erase(runs.first_destroys, plans_.target().name_of(reg));
       std::erase(runs.second_destroys, plans_.target().name_of(reg));
     }

@@ -24,7 +24,7 @@ program::Registers starting_registers(const program::Plan& plan, TrialInputs& in
   program::Registers registers = std::get<program::SnippetPlan>(plan.steps).registers;
   const std::vector<std::string>& settings =
       std::get<program::Snippet>(plan.program.kernel).register_settings;
-  for (int number = 0; number < kGeneralRegisters; ++number) {
+  for (int number = 0; number < plan.program.image.target->general_registers(); ++number) {
     const auto sets_it = [&](const std::string& setting) {
       return setting.starts_with(plan.program.image.target->general_name(number) + "=");
     };
@@ -131,7 +131,8 @@ class SnippetPair final : public KernelPair {
   std::vector<KernelInput> inputs_read() override {
     std::vector<KernelInput> inputs;
     for (const Register reg :
-         registers_in((first_->inputs() | second_->inputs()) & ~pointers_of(plans_.first)))
+         registers_in((first_->inputs() | second_->inputs()) & ~pointers_of(plans_.first), 32,
+                      plans_.target().address_bytes()))
       inputs.push_back(register_input(plans_.target(), reg, start_));
     add_flag_inputs(inputs, first_->flags_read() | second_->flags_read(), start_.flags & kStatusFlags);
     for (const program::Segment& segment : first_image_.segments) {
@@ -173,8 +174,8 @@ class SnippetPair final : public KernelPair {
     RegisterSet chosen = first_->carried() | second_->carried();
     if (chosen == 0 && runs.outputs.empty()) chosen = first_->written() & second_->written();
     // The stack pointer is never scratch.
-    std::vector<Register> compared =
-        registers_in((results_.empty() ? chosen : 0) | (written & kStackPointerBit));
+    std::vector<Register> compared = registers_in(
+        (results_.empty() ? chosen : 0) | (written & kStackPointerBit), 32, plans_.target().address_bytes());
     compared.insert(compared.begin(), results_.begin(), results_.end());
     for (const Register reg : compared)
       runs.outputs.push_back(register_output(plans_.target(), reg, first_->machine().registers(),

@@ -108,7 +108,8 @@ void CallRunner::enter(const program::Call& call, uint64_t units) {
   for (const auto& [number, value] : frame.vector_registers)
     std::memcpy(registers.vector[number].data(), &value, sizeof value);
   for (const auto& [address, word] : frame.stack_words)
-    machine_->write(address, std::bit_cast<std::array<uint8_t, 8>>(word));
+    machine_->write(
+        address, std::bit_cast<std::array<uint8_t, 8>>(word));  // in rising order, so narrower slots work too
   registers.general[kStackPointer] = frame.stack_pointer;
   machine_->set_registers(registers);
   machine_->call(call.entry, kReturnAddress);

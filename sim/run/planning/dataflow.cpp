@@ -1,5 +1,7 @@
 #include "run/planning/dataflow.h"
 
+#include "isa/target.h"
+
 namespace pipescope::run::planning {
 namespace {
 
@@ -30,6 +32,9 @@ class Follower {
   void step(const Instruction& instruction) {
     note_accesses(instruction);
     if (instruction.flags_written != 0) iteration_.last_comparison = comparison(instruction);
+    // Where there are no flags, a branch tests a register.
+    if (instruction.branch == Branch::conditional && is_general(instruction.operands[0]))
+      iteration_.last_comparison = read(instruction.operands[0]);
     if (instruction.action == Action::divide) note_division(instruction.operands[0]);
     if (step_special(instruction)) return;
 
@@ -111,9 +116,9 @@ class Follower {
     if (instruction.branch == Branch::call || instruction.branch == Branch::indirect_call)
       return true;  // the callee puts rsp back
     if (action == Action::push) {
-      registers_[kStackPointer].constant -= 8;
+      registers_[kStackPointer].constant -= instruction.target->address_bytes();
     } else if (action == Action::pop) {
-      registers_[kStackPointer].constant += 8;
+      registers_[kStackPointer].constant += instruction.target->address_bytes();
       if (!operands[0].is_implicit) write(operands[0], unknown());
     } else if (action == Action::exchange) {
       const Value first = read(operands[0]);
@@ -149,16 +154,18 @@ class Follower {
     const Action action = instruction.action;
     const auto& operands = instruction.operands;
     if (operands.empty() || !is_general(operands[0])) return std::nullopt;
-    const Value a = read(operands[0]);
+    // With a destination of its own, the sources come after it.
+    const size_t first = operands.size() == 3 && !operands[0].is_read && action != Action::multiply ? 1 : 0;
+    const Value a = read(operands[first]);
     if (action == Action::increment) return a + Value{.constant = 1};
     if (action == Action::decrement) return a - Value{.constant = 1};
     if (action == Action::negate) return Value{} - a;
     if (operands.size() < 2) return std::nullopt;
 
-    const Value b = read(operands[1]);
-    const bool is_same = operands[0].reg == operands[1].reg;
+    const Value b = read(operands[first + 1]);
+    const bool is_same = operands[first].reg == operands[first + 1].reg;
     if (action == Action::copy || action == Action::widen || action == Action::address) return b;
-    if (action == Action::extend) return at_most(largest(operands[1].bytes), b);
+    if (action == Action::extend) return at_most(largest(operands[1].bytes), read(operands[1]));
     if (is_same && (action == Action::bit_xor || action == Action::subtract)) return Value{};
     if (is_same && (action == Action::bit_and || action == Action::bit_or)) return a;
     if (action == Action::add) return a + b;

@@ -9,7 +9,7 @@ namespace pipescope::run::planning {
 namespace {
 
 constexpr Address kFirstRegion = 0x40000000;
-constexpr Address kRegionSpacing = 32 << 20;
+constexpr Address kRegionsBytes = 512 << 20;
 constexpr int64_t kMargin = 24 << 10;   // on both sides of what a pointer is seen to reach
 constexpr int64_t kFarthest = 4 << 20;  // an offset, or a pass's walk
 constexpr uint64_t kSeed = 1;
@@ -60,7 +60,7 @@ void store_one(Address address, uint64_t bytes, program::Image& image) {
 }  // namespace
 
 bool is_pointers_region(const program::Segment& segment) {
-  return !segment.executable && segment.address - kFirstRegion < kGeneralRegisters * kRegionSpacing;
+  return !segment.executable && segment.address - kFirstRegion < kRegionsBytes;
 }
 
 StartState::StartState(const Dataflow& flow, const Roles& roles, program::Image& image)
@@ -111,7 +111,8 @@ void StartState::add_regions(program::Image& image) {
   for (int number = 0; number < kGeneralRegisters; ++number) {
     if (!roles_.pointers[number]) continue;
     const Reach& reach = reaches[number];
-    const Address middle = kFirstRegion + slot * kRegionSpacing + kRegionSpacing / 2;
+    const Address spacing = kRegionsBytes / std::max(16, image.target->general_registers());
+    const Address middle = kFirstRegion + slot * spacing + spacing / 2;
     const Address pointer = middle + slot * stagger + 2 * kCacheLine + reach.skew.value_or(0);
     const Address begin = (pointer + reach.low - kMargin) / kPage * kPage;
     const Address end = (pointer + reach.high + kMargin + kPage) / kPage * kPage;
@@ -137,6 +138,7 @@ void StartState::fill(Contents contents, Divisions divisions, program::Image& im
     segment.bytes.resize(segment.size);
     for (size_t at = 0; at + 8 <= segment.size; at += 8) {
       uint64_t word = segment.address + at;
+      if (image.target->address_bytes() == 4) word |= (word + 4) << 32;
       if (contents == Contents::random) word = random.next() | odd_bytes;
       if (contents == Contents::random_numbers) word = ordinary_numbers(random) | odd_bytes;
       std::memcpy(&segment.bytes[at], &word, 8);

@@ -5,6 +5,7 @@
 #include <bitset>
 #include <unordered_map>
 
+#include "isa/register_use.h"
 #include "run/isa.h"
 
 namespace pipescope::run::secrecy {
@@ -62,7 +63,7 @@ class Shadow {
   }
 
   std::vector<std::pair<Address, uint64_t>> kept_secret_;
-  std::array<std::array<ByteMask, 16>, 4> registers_{};  // by RegisterFile
+  std::array<std::array<ByteMask, kBitsForEachFile>, 4> registers_{};  // by RegisterFile
   std::unordered_map<uint64_t, std::bitset<kPageSize>> pages_;
 };
 

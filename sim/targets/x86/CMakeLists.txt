@@ -1,9 +1,13 @@
-pipescope_library(x86 HOT EXCEPT text USES program x86_text Zydis::Zydis)
+pipescope_library(x86 HOT EXCEPT text USES guest x86_text Zydis::Zydis)
 add_subdirectory(text)
 
-add_custom_command(OUTPUT stand_ins.inc
-  COMMAND ${CMAKE_CXX_COMPILER} -c ${CMAKE_CURRENT_SOURCE_DIR}/stand_ins.s -o stand_ins.o
-  COMMAND ${CMAKE_COMMAND} -DINPUT=stand_ins.o -DOUTPUT=stand_ins.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
-  DEPENDS stand_ins.s embed.cmake VERBATIM)
-target_sources(x86 PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/stand_ins.inc)
+function(embed_stand_ins name flag)
+  add_custom_command(OUTPUT ${name}.inc
+    COMMAND ${CMAKE_CXX_COMPILER} ${flag} -c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.s -o ${name}.o
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${name}.o -DOUTPUT=${name}.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+    DEPENDS ${name}.s embed.cmake VERBATIM)
+  target_sources(x86 PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.inc)
+endfunction()
+embed_stand_ins(stand_ins -m64)
+embed_stand_ins(stand_ins_32 -m32)
 target_include_directories(x86 PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -41,9 +41,9 @@ void shorten_encoding(Instruction& instruction) {
   }
 }
 
-void aim(std::span<uint8_t> bytes, Address address, Address destination) {
+void aim(std::span<uint8_t> bytes, Address address, Address destination, Mode mode) {
   const program::Scanned instruction =
-      *scan({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, address);
+      *scan({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, address, mode);
   const uint64_t distance = destination - instruction.end();
   std::memcpy(&bytes[instruction.field_offset], &distance, instruction.field_bytes);
 }

@@ -4,7 +4,7 @@
 
 namespace pipescope::x86 {
 
-void aim(std::span<uint8_t> bytes, Address address, Address destination);
+void aim(std::span<uint8_t> bytes, Address address, Address destination, Mode mode);
 void shorten_encoding(Instruction& instruction);
 
 }  // namespace pipescope::x86

@@ -34,16 +34,25 @@ std::span<const Extension> extensions() {
   return kAll;
 }
 
-const CpuIdentity& universal_cpu() {
+const CpuIdentity& universal_cpu(Mode mode) {
   static const CpuIdentity universal = [] {
     CpuIdentity cpu{.vendor = "GenuineIntel", .family = 6, .model = 0x97};
     for (const Extension& extension : extensions()) cpu.extensions.emplace_back(extension.name);
     return cpu;
   }();
-  return universal;
+  static const CpuIdentity with_sse2 = [] {
+    CpuIdentity cpu = universal;
+    cpu.extensions.emplace_back("sse2");
+    return cpu;
+  }();
+  return mode == Mode::bits32 ? with_sse2 : universal;
 }
 
 const char* extension_of(const ZydisDecodedInstruction& parsed) {
+  if (parsed.machine_mode != ZYDIS_MACHINE_MODE_LONG_64) {
+    if (parsed.meta.isa_set == ZYDIS_ISA_SET_LAHF) return "";
+    if (parsed.meta.isa_ext == ZYDIS_ISA_EXT_SSE2) return "sse2";
+  }
   if (parsed.mnemonic == ZYDIS_MNEMONIC_LZCNT) return "lzcnt";  // Zydis files one form under AMD
   for (const Extension& extension : extensions()) {
     if (std::ranges::count(extension.sets, parsed.meta.isa_set) != 0) return extension.name;

@@ -21,7 +21,8 @@ struct Extension {
 
 // All that the executor runs beyond what every x86-64 CPU has.
 std::span<const Extension> extensions();
-const CpuIdentity& universal_cpu();
+// Only in 32 bits is SSE2 an extension.
+const CpuIdentity& universal_cpu(Mode mode = Mode::bits64);
 
 // As in Instruction::extension.
 const char* extension_of(const ZydisDecodedInstruction& parsed);

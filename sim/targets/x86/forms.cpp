@@ -63,6 +63,8 @@ std::string signature(const ZydisInstruction& parsed) {
 
 class FormFinder {
  public:
+  explicit FormFinder(Mode mode) : decoder_(universal_cpu(), mode) {}
+
   std::vector<Form> find() {
     for (const Bytes& opening : openings()) {
       const bool has_escape = std::ranges::count(opening, 0x0f) || std::ranges::count(opening, 0xc4);
@@ -105,15 +107,19 @@ class FormFinder {
     forms_.push_back({{bytes.begin(), bytes.begin() + parsed.length}, decoder_.decode(bytes, 0).instruction});
   }
 
-  Decoder decoder_{universal_cpu()};
+  Decoder decoder_;
   std::unordered_set<std::string> seen_;
   std::vector<Form> forms_;
 };
 
 }  // namespace
 
+std::vector<Form> find_forms(Mode mode) {
+  return FormFinder(mode).find();
+}
+
 const std::vector<Form>& sample_forms() {
-  static const std::vector<Form> forms = FormFinder().find();
+  static const std::vector<Form> forms = find_forms(Mode::bits64);
   return forms;
 }
 

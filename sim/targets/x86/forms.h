@@ -17,6 +17,8 @@ struct Form {
 
 // A sample of every form that runs without a trap, with and without `lock` and `rep`.
 const std::vector<Form>& sample_forms();
+// The same for either mode, found afresh.
+std::vector<Form> find_forms(Mode mode);
 
 // Their mnemonics, sorted.
 std::vector<std::string> mnemonics();

@@ -7,9 +7,10 @@
 #include <unordered_map>
 
 #include "program/link/system_libraries.h"
+#include "targets/guest/trap.h"
 #include "targets/x86/decoding/decoder.h"
 #include "targets/x86/execution/prepared.h"
-#include "targets/x86/execution/trap.h"
+#include "targets/x86/target.h"
 
 namespace pipescope::x86 {
 namespace {
@@ -23,23 +24,29 @@ bool depends_on_its_address(const Instruction& instruction) {
 class Executor final : public Machine {
  public:
   Executor(const program::Image& image, const CpuIdentity& identity)
-      : cpu_{.memory = Memory(image), .thread_block = image.thread_block, .identity = identity},
+      : cpu_{.memory = Memory(image),
+             .thread_block = image.thread_block,
+             .identity = identity,
+             .mode = mode_of(*image.target)},
         image_(image),
-        decoder_(identity) {
+        decoder_(identity, cpu_.mode) {
     for (const program::Symbol& symbol : image.symbols) {
       if (symbol.is_undefined) undefined_symbols_.emplace(symbol.address, symbol.name);
     }
   }
 
   Registers registers() const override {
-    Registers registers{.general = cpu_.general, .vector = cpu_.vector};
+    Registers registers{.vector = cpu_.vector};
+    std::ranges::copy(cpu_.general, registers.general.begin());
     for (size_t i = 0; i < cpu_.mmx.size(); ++i) registers.mmx[i] = read_as<uint64_t>(cpu_.mmx[i].data());
     registers.flags = cpu_.control_flags | cpu_.flags.bits();
     return registers;
   }
 
   void set_registers(const Registers& registers) override {
-    cpu_.general = registers.general;
+    for (size_t i = 0; i < cpu_.general.size(); ++i)
+      cpu_.general[i] =
+          cpu_.mode == Mode::bits32 ? static_cast<uint32_t>(registers.general[i]) : registers.general[i];
     cpu_.vector = registers.vector;
     for (size_t i = 0; i < cpu_.mmx.size(); ++i) write_as(cpu_.mmx[i].data(), registers.mmx[i]);
     cpu_.flags.set_bits(registers.flags);
@@ -54,7 +61,9 @@ class Executor final : public Machine {
   }
 
   void call(Address entry, Address return_address) override {
-    write(cpu_.general[rsp] -= 8, std::bit_cast<std::array<uint8_t, 8>>(return_address));
+    const auto bytes = std::bit_cast<std::array<uint8_t, 8>>(return_address);
+    const uint8_t width = image_.target->address_bytes();
+    write(cpu_.general[rsp] -= width, std::span(bytes).first(width));
     jump(entry);
   }
 

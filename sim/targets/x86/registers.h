@@ -3,10 +3,17 @@
 #pragma once
 
 #include "isa/target.h"
+#include "targets/guest/memory.h"
+#include "targets/guest/trap.h"
 
 namespace pipescope::x86 {
 
 using namespace isa;
+using guest::Access;
+using guest::Memory;
+using guest::Trap;
+
+enum class Mode : uint8_t { bits64, bits32 };
 
 // General registers, numbered as they are encoded.
 enum GeneralRegister : uint8_t {

@@ -2,6 +2,8 @@
 
 #include <Zydis/Decoder.h>
 
+#include "targets/x86/decoding/decoder.h"
+
 namespace pipescope::x86 {
 namespace {
 
@@ -28,9 +30,8 @@ Scanned::Kind kind_of(const ZydisDecodedInstruction& instruction) {
 
 }  // namespace
 
-std::optional<Scanned> scan(std::string_view code, isa::Address address) {
-  ZydisDecoder decoder;
-  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+std::optional<Scanned> scan(std::string_view code, isa::Address address, Mode mode) {
+  const ZydisDecoder decoder = zydis_decoder(mode);
   ZydisDecodedInstruction instruction;
   if (!ZYAN_SUCCESS(
           ZydisDecoderDecodeInstruction(&decoder, nullptr, code.data(), code.size(), &instruction))) {

@@ -19,13 +19,48 @@ constexpr unsigned char kStandIns[] = {
 #include "stand_ins.inc"
 };
 
+constexpr unsigned char kStandIns32[] = {
+#include "stand_ins_32.inc"
+};
+
 std::string little_endian(Address address) {
   const auto low = static_cast<uint32_t>(address);
   return {reinterpret_cast<const char*>(&low), sizeof low};
 }
 
+// The System V i386 ABI's.
+RelocationRule rule_in_32_bits(uint32_t type) {
+  using Value = RelocationRule::Value;
+  using Origin = RelocationRule::Origin;
+  // clang-format off
+  switch (type) {
+    case R_386_NONE: return {Value::nothing};
+    case R_386_32: return {Value::symbol, Origin::zero, 4};
+    case R_386_PC32: case R_386_PLT32: return {Value::symbol, Origin::place, 4};
+    case R_386_GOT32: case R_386_GOT32X: return {Value::pointer, Origin::pointer_table, 4};
+    case R_386_GOTOFF: return {Value::symbol, Origin::pointer_table, 4};
+    case R_386_GOTPC: return {Value::pointer_table, Origin::place, 4};
+    case R_386_TLS_LE: return {Value::thread_offset, Origin::zero, 4};
+    case R_386_TLS_IE: return {Value::thread_offset_pointer, Origin::zero, 4};
+    case R_386_TLS_GOTIE: return {Value::thread_offset_pointer, Origin::pointer_table, 4};
+    default: return {};
+  }
+  // clang-format on
+}
+
 class X86Toolchain final : public program::Toolchain {
  public:
+  explicit X86Toolchain(Mode mode) : mode_(mode) {}
+
+  std::pair<Tool, std::vector<std::string>> compiler(bool is_cpp) const override {
+    const Tool tool = is_cpp ? Tool{{"c++", "g++", "clang++"}, "g++"} : Tool{{"cc", "gcc", "clang"}, "gcc"};
+    if (mode_ == Mode::bits64) return {tool, {}};
+    // The 32-bit C library's headers are seldom installed; the compiler's own, such as <stdint.h>, will do.
+    return {tool, {"-m32", "-ffreestanding", "-fbuiltin"}};
+  }
+
+  bool links_system_libraries() const override { return mode_ == Mode::bits64; }
+
   program::Translation translate(const program::SourceText& source,
                                  const program::LoadOptions& options) const override {
     return text::translate(source, options);
@@ -34,7 +69,7 @@ class X86Toolchain final : public program::Toolchain {
     return text::decode_demangled_names(symbol);
   }
   std::optional<program::Scanned> scan(std::string_view code, Address address) const override {
-    return x86::scan(code, address);
+    return x86::scan(code, address, mode_);
   }
 
   std::span<const Markers> region_markers() const override {
@@ -46,9 +81,10 @@ class X86Toolchain final : public program::Toolchain {
     return kMarkers;
   }
 
-  uint16_t elf_machine() const override { return EM_X86_64; }
+  uint16_t elf_machine() const override { return mode_ == Mode::bits32 ? EM_386 : EM_X86_64; }
 
   RelocationRule relocation_rule(uint32_t type) const override {
+    if (mode_ == Mode::bits32) return rule_in_32_bits(type);
     using Value = RelocationRule::Value;
     using Origin = RelocationRule::Origin;
     // clang-format off
@@ -87,6 +123,9 @@ class X86Toolchain final : public program::Toolchain {
   }
 
   bool is_branch(const program::Section& section, const program::Relocation& relocation) const override {
+    if (mode_ == Mode::bits32)
+      return section.is_code && relocation.rule.origin == RelocationRule::Origin::place &&
+             relocation.type != R_386_GOTPC;
     if (relocation.type == R_X86_64_PLT32) return true;
     if (!section.is_code || relocation.offset > section.bytes.size()) return false;
     const std::string_view before = section.bytes.substr(0, relocation.offset);
@@ -98,6 +137,7 @@ class X86Toolchain final : public program::Toolchain {
   }
 
   std::string_view stand_ins() const override {
+    if (mode_ == Mode::bits32) return {reinterpret_cast<const char*>(kStandIns32), sizeof kStandIns32};
     return {reinterpret_cast<const char*>(kStandIns), sizeof kStandIns};
   }
 
@@ -110,13 +150,17 @@ class X86Toolchain final : public program::Toolchain {
     return "\xb8" + little_endian(function) + "\xff\xd0\xc3";  // mov eax, function; call rax; ret
   }
   std::string return_instruction() const override { return "\xc3"; }
+
+ private:
+  Mode mode_;
 };
 
 }  // namespace
 
-const program::Toolchain& toolchain() {
-  static const X86Toolchain instance;
-  return instance;
+const program::Toolchain& toolchain(Mode mode) {
+  static const X86Toolchain wide(Mode::bits64);
+  static const X86Toolchain narrow(Mode::bits32);
+  return mode == Mode::bits32 ? narrow : wide;
 }
 
 }  // namespace pipescope::x86

@@ -64,11 +64,11 @@ class Copies {
         saved_in(executed.load_address, bytes_of(instruction, &isa::Operand::is_read));
     const bool leaves_stack = executed.store_address != 0 && (use.in_addresses & kStackPointerBit) == 0 &&
                               executed.store_address - stack_.address >= stack_.size;
-    const bool is_copy = copies_whole_register(instruction) && !leaves_stack && std::has_single_bit(value);
+    const bool is_copy = copies_whole_register(instruction) && !leaves_stack && isa::count_of(value) == 1;
     used_ |= held_in(use.in_addresses) | (is_copy ? 0 : value);
 
     for (RegisterSet rest = use.written; rest != 0; rest &= rest - 1)
-      held_[std::countr_zero(rest)] = is_copy ? value : 0;
+      held_[isa::lowest_bit(rest)] = is_copy ? value : 0;
     held_[isa::kStackPointer] = 0;
     const uint32_t stored = bytes_of(instruction, &isa::Operand::is_written);
     saved_.erase(saved_.lower_bound(executed.store_address),
@@ -87,12 +87,12 @@ class Copies {
   static bool copies_whole_register(const isa::Instruction& instruction) {
     using enum isa::Action;
     return std::ranges::count(std::array{push, pop, leave_frame, copy}, instruction.action) != 0 &&
-           instruction.operands[0].bytes >= 8;
+           instruction.operands[0].bytes >= instruction.target->address_bytes();
   }
 
   RegisterSet held_in(RegisterSet registers) const {
     RegisterSet values = 0;
-    for (; registers != 0; registers &= registers - 1) values |= held_[std::countr_zero(registers)];
+    for (; registers != 0; registers &= registers - 1) values |= held_[isa::lowest_bit(registers)];
     return values;
   }
 
@@ -105,7 +105,8 @@ class Copies {
   }
 
   const program::Segment& stack_;
-  std::array<RegisterSet, 64> held_{};     // for each register, whose first value it holds, if any
+  std::array<RegisterSet, isa::kRegisterBits>
+      held_{};                             // for each register, whose first value it holds, if any
   std::map<uint32_t, RegisterSet> saved_;  // the same for each byte of the stack
   RegisterSet used_ = 0;
 };

@@ -211,8 +211,9 @@ class Interleaver {
       RegisterSet registers;
       int needed = 0;
     };
-    std::array files{File{"general", isa::kAllGeneral}, File{"vector", isa::kAllVector},
-                     File{"MMX", isa::kAllMmx}};
+    const RegisterSet all = instruction(turns_of(block_).front().site).target->registers();
+    std::array files{File{"general", all & isa::kAllGeneral}, File{"vector", all & isa::kAllVector},
+                     File{"MMX", all & isa::kAllMmx}};
     std::vector<RegisterSet> live(streams_ + 1);  // the shared ones, then each stream's
     const std::vector<SiteCopy> order = turns_of(block_);
     const std::vector<RegisterSet> saves = find_saves();
@@ -225,16 +226,16 @@ class Interleaver {
         live[copy] = (live[copy] & ~use.written) | (read & ~shared_);
         for (File& file : files) {
           int count = 0;
-          for (const RegisterSet set : live) count += std::popcount(set & file.registers);
+          for (const RegisterSet set : live) count += isa::count_of(set & file.registers);
           file.needed = std::max(file.needed, count);
         }
       }
     }
     for (const File& file : files) {
-      if (file.needed <= std::popcount(file.registers)) continue;
+      if (file.needed <= isa::count_of(file.registers)) continue;
       result.fits_registers = false;
       result.notes.push_back(fmt::format("needs {} {} registers, of {}; spills are not counted", file.needed,
-                                         file.name, std::popcount(file.registers)));
+                                         file.name, isa::count_of(file.registers)));
     }
   }
 

@@ -17,7 +17,8 @@ bool could_be_counting(const isa::Instruction& instruction) {
 
 std::vector<std::string> names_of(RegisterSet registers, const isa::Target& target) {
   std::vector<std::string> names;
-  for (const isa::Register reg : isa::registers_in(registers, 16)) names.push_back(target.name_of(reg));
+  for (const isa::Register reg : isa::registers_in(registers, 16, target.address_bytes()))
+    names.push_back(target.name_of(reg));
   return names;
 }
 

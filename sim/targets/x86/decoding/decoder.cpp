@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
+#include "targets/guest/trap.h"
 #include "targets/x86/decoding/operands.h"
 #include "targets/x86/decoding/traits.h"
-#include "targets/x86/execution/trap.h"
 #include "targets/x86/extensions.h"
 #include "targets/x86/families/catalogue.h"
 #include "targets/x86/target.h"
@@ -55,14 +55,19 @@ bool has_length_changing_prefix(const ZydisInstruction& parsed) {
   const bool always_has_word =
       parsed.mnemonic == ZYDIS_MNEMONIC_RET || parsed.mnemonic == ZYDIS_MNEMONIC_ENTER;
   return (parsed.raw.imm[0].size == 16 && !always_has_word) ||
-         (parsed.address_width == 32 && parsed.raw.disp.size != 0 && !parsed.has(ZYDIS_ATTRIB_HAS_MODRM));
+         (parsed.has(ZYDIS_ATTRIB_HAS_ADDRESSSIZE) && parsed.raw.disp.size != 0 &&
+          !parsed.has(ZYDIS_ATTRIB_HAS_MODRM));
 }
 
-// Segment, control and debug registers, and memory relative to gs, belong to the operating system.
+// Segment, control and debug registers, and the segment that is not the thread's, belong to the operating
+// system.
 bool names_system_state(const ZydisInstruction& parsed) {
   const std::span visible(parsed.operands.data(), parsed.operand_count_visible);
-  return std::ranges::any_of(visible, [](const ZydisDecodedOperand& operand) {
-    if (operand.type == ZYDIS_OPERAND_TYPE_MEMORY) return operand.mem.segment == ZYDIS_REGISTER_GS;
+  return std::ranges::any_of(visible, [&](const ZydisDecodedOperand& operand) {
+    const ZydisRegister segment = operand.mem.segment;
+    if (operand.type == ZYDIS_OPERAND_TYPE_MEMORY)
+      return (segment == ZYDIS_REGISTER_FS || segment == ZYDIS_REGISTER_GS) &&
+             segment != parsed.thread_segment();
     return operand.type == ZYDIS_OPERAND_TYPE_REGISTER && !register_from(operand.reg.value);
   });
 }
@@ -71,6 +76,11 @@ bool names_system_state(const ZydisInstruction& parsed) {
 bool is_exotic_frame(const ZydisInstruction& parsed) {
   if (parsed.mnemonic != ZYDIS_MNEMONIC_ENTER && parsed.mnemonic != ZYDIS_MNEMONIC_LEAVE) return false;
   return parsed.operand_width == 16 || parsed.raw.imm[1].value.u != 0;
+}
+
+// It would cut the instruction pointer to 16 bits.
+bool is_short_branch(const ZydisInstruction& parsed) {
+  return parsed.mode() == Mode::bits32 && parsed.operand_width == 16 && branch_of(parsed) != Branch::none;
 }
 
 // Encodings that Zydis accepts and ordinary CPUs do not: the Xeon Phi's, and prefetchw of a register.
@@ -101,12 +111,12 @@ Trap no_instruction(std::span<const uint8_t> bytes) {
   std::string shown;
   for (const uint8_t byte : bytes.first(std::min<size_t>(bytes.size(), 8)))
     shown += fmt::format(" {:02x}", byte);
-  return {Fault::Kind::unsupported, fmt::format("the bytes{} are not a whole x86-64 instruction", shown)};
+  return {Fault::Kind::unsupported, fmt::format("the bytes{} are not a whole x86 instruction", shown)};
 }
 
 Instruction describe(const ZydisInstruction& parsed, Address address) {
   Instruction instruction{
-      .target = &target(),
+      .target = &target(parsed.mode()),
       .address = address,
       .length = parsed.length,
       .mnemonic = ZydisMnemonicGetString(parsed.mnemonic),
@@ -149,7 +159,8 @@ const Meaning* meaning_of(const ZydisInstruction& parsed) {
   const bool is_vex = parsed.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX;
   if (!is_vex && parsed.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY) return nullptr;
   if (parsed.meta.branch_type == ZYDIS_BRANCH_TYPE_FAR || names_system_state(parsed) ||
-      is_exotic_frame(parsed) || is_foreign(parsed)) {
+      is_exotic_frame(parsed) || is_foreign(parsed) || is_short_branch(parsed) ||
+      parsed.address_width == 16) {
     return nullptr;
   }
   std::string name = ZydisMnemonicGetString(parsed.mnemonic);
@@ -158,8 +169,17 @@ const Meaning* meaning_of(const ZydisInstruction& parsed) {
   return meaning || !is_vex ? meaning : catalogue().find(name.substr(1));
 }
 
-Decoder::Decoder(const CpuIdentity& cpu) {
-  ZydisDecoderInit(&zydis_, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+ZydisDecoder zydis_decoder(Mode mode) {
+  ZydisDecoder decoder;
+  if (mode == Mode::bits32) {
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LEGACY_32, ZYDIS_STACK_WIDTH_32);
+  } else {
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+  }
+  return decoder;
+}
+
+Decoder::Decoder(const CpuIdentity& cpu, Mode mode) : zydis_(zydis_decoder(mode)) {
   ZydisDecoderEnableMode(&zydis_, ZYDIS_DECODER_MODE_LZCNT, cpu.has("lzcnt"));
   ZydisDecoderEnableMode(&zydis_, ZYDIS_DECODER_MODE_TZCNT, cpu.has("bmi1"));
   // Without these extensions, their encodings are nops.

@@ -16,6 +16,11 @@ struct ZydisInstruction : ZydisDecodedInstruction {
   std::array<ZydisDecodedOperand, ZYDIS_MAX_OPERAND_COUNT> operands;
 
   bool has(ZydisInstructionAttributes attribute) const { return attributes & attribute; }
+  Mode mode() const { return machine_mode == ZYDIS_MACHINE_MODE_LONG_64 ? Mode::bits64 : Mode::bits32; }
+  // The one that leads to thread-local data.
+  ZydisRegister thread_segment() const {
+    return mode() == Mode::bits64 ? ZYDIS_REGISTER_FS : ZYDIS_REGISTER_GS;
+  }
 };
 
 // An Instruction, and what else it takes to execute it.
@@ -27,9 +32,11 @@ struct Decoded {
   bool has_repne = false;
 };
 
+ZydisDecoder zydis_decoder(Mode mode);
+
 class Decoder {
  public:
-  explicit Decoder(const CpuIdentity& cpu);
+  explicit Decoder(const CpuIdentity& cpu, Mode mode = Mode::bits64);
 
   // Throws Trap if there is no instruction or the executor lacks it.
   Decoded decode(std::span<const uint8_t> bytes, Address address) const;

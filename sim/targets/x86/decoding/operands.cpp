@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/register_use.h"
+
 namespace pipescope::x86 {
 namespace {
 
@@ -19,16 +21,17 @@ void describe_register(const ZydisDecodedOperand& source, bool is_vex, Operand& 
   operand.is_read |= operand.is_written && (may_keep_value || merges_lanes);
 }
 
-void describe_memory(const ZydisDecodedOperand& source, Address next, Operand& operand) {
+void describe_memory(const ZydisInstruction& parsed, const ZydisDecodedOperand& source, Address next,
+                     Operand& operand) {
   operand.kind = source.mem.type == ZYDIS_MEMOP_TYPE_AGEN ? Kind::address : Kind::memory;
   operand.base = register_from(source.mem.base);
   operand.index = register_from(source.mem.index);
   operand.scale = source.mem.scale;
   operand.is_rip_relative = source.mem.base == ZYDIS_REGISTER_RIP || source.mem.base == ZYDIS_REGISTER_EIP;
-  operand.is_fs_relative = source.mem.segment == ZYDIS_REGISTER_FS && operand.kind == Kind::memory;
+  operand.is_fs_relative = source.mem.segment == parsed.thread_segment() && operand.kind == Kind::memory;
   operand.value = source.mem.disp.value + (operand.is_rip_relative ? next : 0);
   // Zydis puts the slot that is pushed to at [rsp].
-  if (operand.is_implicit && operand.is_written && source.mem.base == ZYDIS_REGISTER_RSP) {
+  if (operand.is_implicit && operand.is_written && bit_of(operand.base) == kStackPointerBit) {
     operand.value = -operand.bytes;
   }
 }
@@ -41,7 +44,7 @@ Operand operand_from(const ZydisInstruction& parsed, const ZydisDecodedOperand& 
   if (source.type == ZYDIS_OPERAND_TYPE_REGISTER) {
     describe_register(source, parsed.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX, operand);
   } else if (source.type == ZYDIS_OPERAND_TYPE_MEMORY) {
-    describe_memory(source, next, operand);
+    describe_memory(parsed, source, next, operand);
   } else {
     operand.kind = source.imm.is_relative ? Kind::target : Kind::immediate;
     operand.bytes = parsed.raw.imm[parsed.mnemonic == ZYDIS_MNEMONIC_ENTER ? source.id : 0].size / 8;
@@ -84,14 +87,16 @@ void correct(const ZydisInstruction& parsed, std::vector<Operand>& operands) {
       operands[0].is_read = true;
       break;
     case ZYDIS_MNEMONIC_LEAVE:
-      std::ranges::find(operands, register_from(ZYDIS_REGISTER_RSP), &Operand::reg)->is_read = false;
+      std::ranges::find(operands, kStackPointerBit, [](const Operand& each) {
+        return bit_of(each.reg);
+      })->is_read = false;
       break;
     case ZYDIS_MNEMONIC_XLAT:
       operands[0].index = register_from(ZYDIS_REGISTER_AL);
       operands[0].scale = 1;
       break;
     case ZYDIS_MNEMONIC_VZEROALL:
-      for (uint8_t i = 0; i < 16; ++i)
+      for (uint8_t i = 0; i < (parsed.mode() == Mode::bits32 ? 8 : 16); ++i)
         operands.push_back(implicit_register({RegisterFile::vector, i, 32}, false));
       break;
     default:

@@ -28,8 +28,8 @@ Action action_of(std::string_view mnemonic) {
       {Action::test, "test"},
       {Action::count_down, "loop"},
       {Action::exchange, "xchg"},
-      {Action::push, "push pushfq"},
-      {Action::pop, "pop popfq"},
+      {Action::push, "push pushfq pushfd"},
+      {Action::pop, "pop popfq popfd"},
       {Action::enter_frame, "enter"},
       {Action::leave_frame, "leave"}};
   for (const auto& [action, mnemonics] : kActions) {

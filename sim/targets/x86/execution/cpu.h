@@ -4,8 +4,8 @@
 
 #include "program/plan.h"
 #include "support/random.h"
+#include "targets/guest/memory.h"
 #include "targets/x86/execution/flags.h"
-#include "targets/x86/execution/memory.h"
 #include "targets/x86/registers.h"
 
 namespace pipescope::x86 {
@@ -26,6 +26,7 @@ struct Cpu {
   Memory memory;
   Address thread_block = 0;
   CpuIdentity identity;
+  Mode mode = Mode::bits64;
   bool has_executed_cpuid = false;
   uint64_t time_stamp = 0;
   Random entropy{0};

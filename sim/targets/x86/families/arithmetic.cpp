@@ -1,7 +1,7 @@
 // Addition, logic, multiplication and division.
 #include <bit>
 
-#include "targets/x86/execution/trap.h"
+#include "targets/guest/trap.h"
 #include "targets/x86/families/integers.h"
 
 namespace pipescope::x86 {

@@ -35,12 +35,12 @@ void jump_if_no_count(Prepared& op) {
 
 void call(Prepared& op) {
   const Address target = op.value(0);
-  push(op, op.cpu.rip);
+  push_word(op, op.cpu.rip);
   op.branch_to(target);
 }
 
 void ret(Prepared& op) {
-  op.branch_to(pop<uint64_t>(op));
+  op.branch_to(pop_word(op));
   op.cpu.general[rsp] += uint16_t(op.immediate);
 }
 

@@ -10,6 +10,7 @@ namespace {
 
 // fpu, tsc, cx8, cmov, clflush, mmx, fxsr, sse and sse2, which every x86-64 CPU has.
 constexpr uint32_t kBaseline = 1 | 1 << 4 | 1 << 8 | 1 << 15 | 1 << 19 | 0xf << 23;
+constexpr uint32_t kSse2 = 1 << 26;
 constexpr uint32_t kLongMode = 1 << 29;
 constexpr uint32_t kLineSize = 64 / 8 << 8;
 
@@ -40,7 +41,8 @@ CpuidAnswer answer_cpuid(const CpuIdentity& cpu, uint32_t leaf, uint32_t subleaf
   if (leaf == 7 && subleaf != 0) return {};
   CpuidAnswer answer{};
   if (leaf == 1) answer = {signature(cpu), 0, kBaseline, kLineSize};
-  if (leaf == kExtendedLeaves + 1) answer[rdx] = kLongMode;
+  if (leaf == 1 && !cpu.has_64_bit_mode && !cpu.has("sse2")) answer[rdx] &= ~kSse2;
+  if (leaf == kExtendedLeaves + 1 && cpu.has_64_bit_mode) answer[rdx] = kLongMode;
   for (const Extension& extension : extensions()) {
     if (extension.leaf == leaf && cpu.has(extension.name)) answer[extension.reg] |= extension.bits;
   }

@@ -1,5 +1,5 @@
 // Floating-point arithmetic and comparisons, FMA, and MXCSR.
-#include "targets/x86/execution/trap.h"
+#include "targets/guest/trap.h"
 #include "targets/x86/families/reals.h"
 
 namespace pipescope::x86 {

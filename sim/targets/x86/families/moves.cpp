@@ -53,7 +53,7 @@ void pop_into(Integers<T> x) {
 
 void enter(Prepared& op) {
   auto& general = op.cpu.general;
-  push(op, general[rbp]);
+  push_word(op, general[rbp]);
   general[rbp] = general[rsp];
   general[rsp] -= uint16_t(op.instruction.operands[0].value);
 }
@@ -61,7 +61,7 @@ void enter(Prepared& op) {
 void leave(Prepared& op) {
   auto& general = op.cpu.general;
   general[rsp] = general[rbp];
-  general[rbp] = pop<uint64_t>(op);
+  general[rbp] = pop_word(op);
 }
 
 void xlat(Prepared& op) {
@@ -122,6 +122,8 @@ void add_moves(Catalogue& c) {
   c.add("pushfq", pushf<uint64_t>);
   c.add("popf", popf<uint16_t>);
   c.add("popfq", popf<uint64_t>);
+  c.add("pushfd", pushf<uint32_t>);
+  c.add("popfd", popf<uint32_t>);
   c.add("lahf", [](Prepared& s) { ah(s) = s.cpu.flags.bits() | kAlwaysSet; });
   c.add("sahf", [](Prepared& s) { s.cpu.flags.set_bits((s.cpu.flags.bits() & kOverflow) | ah(s)); });
 }

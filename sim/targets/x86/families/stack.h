@@ -19,4 +19,13 @@ T pop(Prepared& op) {
   return value;
 }
 
+// An address, or a saved frame pointer.
+inline void push_word(Prepared& op, uint64_t value) {
+  op.cpu.mode == Mode::bits32 ? push<uint32_t>(op, value) : push(op, value);
+}
+
+inline uint64_t pop_word(Prepared& op) {
+  return op.cpu.mode == Mode::bits32 ? pop<uint32_t>(op) : pop<uint64_t>(op);
+}
+
 }  // namespace pipescope::x86

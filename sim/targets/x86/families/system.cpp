@@ -1,5 +1,5 @@
 // Hints, fences, traps, and questions about the machine, whose answers are the same on every run.
-#include "targets/x86/execution/trap.h"
+#include "targets/guest/trap.h"
 #include "targets/x86/families/cpuid.h"
 #include "targets/x86/families/integers.h"
 

@@ -115,8 +115,8 @@ class AlternativeFinder {
 
 }  // namespace
 
-std::vector<Alternative> alternatives_to(Rewriter::Code code) {
-  const ZydisInstruction parsed = parse_whole(code);
+std::vector<Alternative> alternatives_to(Rewriter::Code code, Mode mode) {
+  const ZydisInstruction parsed = parse_whole(code, mode);
   const auto request = request_for(parsed);
   if (!request || request->operand_count == 0) return {};
   return AlternativeFinder(parsed, *request).all();

@@ -4,8 +4,8 @@
 
 namespace pipescope::x86 {
 
-ZydisInstruction parse_whole(Rewriter::Code code) {
-  static const Decoder decoder(universal_cpu());
+ZydisInstruction parse_whole(Rewriter::Code code, Mode mode) {
+  const Decoder decoder(universal_cpu(), mode);
   ZydisInstruction parsed{};
   decoder.parse(code, parsed);
   return parsed;

@@ -8,7 +8,7 @@
 namespace pipescope::x86 {
 
 // `code` must start with an instruction.
-ZydisInstruction parse_whole(Rewriter::Code code);
+ZydisInstruction parse_whole(Rewriter::Code code, Mode mode);
 
 // What would encode it again, without redundant prefixes.
 std::optional<ZydisEncoderRequest> request_for(const ZydisInstruction& parsed);

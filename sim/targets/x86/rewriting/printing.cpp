@@ -21,9 +21,9 @@ constexpr uint64_t kImmediateMark = 0x71aaed1a;
 constexpr std::string_view kSeparator = "0x68 0x0d 0x7e 0x57 0x7e";
 constexpr std::string_view kSeparatorText = "0x7e577e0d";
 
-Bytes with_marks(const SymbolicInstruction& instruction) {
+Bytes with_marks(const SymbolicInstruction& instruction, Mode mode) {
   Bytes bytes = instruction.bytes;
-  const auto raw = parse_whole(bytes).raw;
+  const auto raw = parse_whole(bytes, mode).raw;
   if (!instruction.displacement.empty())
     std::memcpy(&bytes[raw.disp.offset], &kDisplacementMark, raw.disp.size / 8);
   if (!instruction.immediate.empty())
@@ -31,7 +31,8 @@ Bytes with_marks(const SymbolicInstruction& instruction) {
   return bytes;
 }
 
-std::string with_symbols(std::string text, const SymbolicInstruction& instruction, Dialect dialect) {
+std::string with_symbols(std::string text, const SymbolicInstruction& instruction, Dialect dialect,
+                         Mode mode) {
   if (!instruction.displacement.empty()) {
     const std::string mark = fmt::format("{:#x}", kDisplacementMark);
     // MASM makes every symbol relative.
@@ -40,7 +41,7 @@ std::string with_symbols(std::string text, const SymbolicInstruction& instructio
     text = replace_all(text, mark, instruction.displacement);
   }
   if (instruction.immediate.empty()) return text;
-  if (parse_whole(instruction.bytes).raw.imm[0].is_relative)
+  if (parse_whole(instruction.bytes, mode).raw.imm[0].is_relative)
     return text.substr(0, text.rfind(' ') + 1) + instruction.immediate;
   const bool needs_offset = dialect == Dialect::gnu_intel || dialect == Dialect::masm;
   return replace_all(text, fmt::format("{:#x}", kImmediateMark),
@@ -68,14 +69,14 @@ std::string respell(std::string_view text, Dialect dialect) {
 }  // namespace
 
 std::vector<std::string> print_instructions(std::span<const SymbolicInstruction> instructions,
-                                            Dialect dialect) {
+                                            Dialect dialect, Mode mode) {
   if (instructions.empty()) return {};
   std::string input;
   for (const SymbolicInstruction& instruction : instructions)
-    input += fmt::format("{:#x}\n{}\n", fmt::join(with_marks(instruction), " "), kSeparator);
+    input += fmt::format("{:#x}\n{}\n", fmt::join(with_marks(instruction, mode), " "), kSeparator);
   const ProcessResult result =
       run_tool(text::llvm_mc(),
-               {"-triple=x86_64-unknown-linux-gnu", "--disassemble", "--print-imm-hex",
+               {text::triple_option(mode), "--disassemble", "--print-imm-hex",
                 dialect == Dialect::gnu ? "--output-asm-variant=0" : "--output-asm-variant=1"},
                {.input = input});
 
@@ -85,7 +86,7 @@ std::vector<std::string> print_instructions(std::span<const SymbolicInstruction>
     const std::string_view code = trim(row.substr(0, row.find('#')));
     if (code.ends_with(kSeparatorText) && lines.size() < instructions.size()) {
       const std::string spaced = replace_all(replace_all(trim(pending), "\t\t", " "), "\t", " ");
-      lines.push_back(respell(with_symbols(spaced, instructions[lines.size()], dialect), dialect));
+      lines.push_back(respell(with_symbols(spaced, instructions[lines.size()], dialect, mode), dialect));
       pending.clear();
     } else if (!code.empty() && !code.starts_with('.')) {
       pending.append(" ").append(code);

@@ -16,7 +16,8 @@ namespace {
 constexpr std::string_view kFixedInPlace =
     "nop endbr64 pause lfence mfence sfence cpuid rdtsc rdtscp rdrand rdseed rdpid xgetbv ldmxcsr stmxcsr "
     "vldmxcsr "
-    "vstmxcsr vzeroupper vzeroall emms std cld pushfq popfq pushf popf enter leave xlat clflush clflushopt "
+    "vstmxcsr vzeroupper vzeroall emms std cld pushfq popfq pushfd popfd pushf popf enter leave xlat clflush "
+    "clflushopt "
     "clwb "
     "maskmovq maskmovdqu vmaskmovdqu cmpxchg cmpxchg8b cmpxchg16b ud2 int3 hlt syscall rdsspq rdsspd";
 
@@ -35,8 +36,10 @@ bool is_same_place(const Operand& first, const Operand& second) {
 
 class X86Rewriter final : public Rewriter {
  public:
+  explicit X86Rewriter(Mode mode) : mode_(mode) {}
+
   bool is_movable(Code code) const override {
-    const ZydisInstruction parsed = parse_whole(code);
+    const ZydisInstruction parsed = parse_whole(code, mode_);
     const std::string_view mnemonic = ZydisMnemonicGetString(parsed.mnemonic);
     const std::span operands(parsed.operands.data(), parsed.operand_count);
     const bool has_memory =
@@ -52,7 +55,7 @@ class X86Rewriter final : public Rewriter {
   }
 
   std::optional<Bytes> with_operands(Code code, std::span<const Operand> operands) const override {
-    const ZydisInstruction parsed = parse_whole(code);
+    const ZydisInstruction parsed = parse_whole(code, mode_);
     auto request = request_for(parsed);
     if (!request || operands.size() < request->operand_count) return std::nullopt;
     for (size_t i = 0; i < request->operand_count; ++i) {
@@ -64,10 +67,10 @@ class X86Rewriter final : public Rewriter {
       operand.mem.displacement = operands[i].value;
     }
     auto bytes = encode(*request);
-    if (!bytes || meaning_of(parse_whole(*bytes)) == nullptr) return std::nullopt;
+    if (!bytes || meaning_of(parse_whole(*bytes, mode_)) == nullptr) return std::nullopt;
 
     // Implicit operands cannot change, and `xchg eax,eax` would become a NOP.
-    static const Decoder decoder(universal_cpu());
+    const Decoder decoder(universal_cpu(), mode_);
     const Instruction result = decoder.decode(*bytes, 0).instruction;
     if (result.mnemonic != ZydisMnemonicGetString(parsed.mnemonic) ||
         !std::ranges::equal(result.operands, operands, is_same_place))
@@ -75,11 +78,12 @@ class X86Rewriter final : public Rewriter {
     return bytes;
   }
 
-  std::vector<Alternative> alternatives(Code code) const override { return alternatives_to(code); }
+  std::vector<Alternative> alternatives(Code code) const override { return alternatives_to(code, mode_); }
 
   std::optional<Bytes> pointer_step(Register pointer, int32_t bytes) const override {
-    ZydisEncoderRequest lea{
-        .machine_mode = ZYDIS_MACHINE_MODE_LONG_64, .mnemonic = ZYDIS_MNEMONIC_LEA, .operand_count = 2};
+    ZydisEncoderRequest lea{.machine_mode = zydis_decoder(mode_).machine_mode,
+                            .mnemonic = ZYDIS_MNEMONIC_LEA,
+                            .operand_count = 2};
     lea.operands[0] = {.type = ZYDIS_OPERAND_TYPE_REGISTER, .reg = {zydis_register(pointer)}};
     lea.operands[1] = {
         .type = ZYDIS_OPERAND_TYPE_MEMORY,
@@ -97,23 +101,27 @@ class X86Rewriter final : public Rewriter {
   }
 
   bool is_displacement(Code code, size_t offset) const override {
-    const ZydisInstruction parsed = parse_whole(code);
+    const ZydisInstruction parsed = parse_whole(code, mode_);
     return parsed.raw.disp.size != 0 && parsed.raw.disp.offset == offset;
   }
 
   std::vector<std::string> print(std::span<const SymbolicInstruction> instructions,
                                  Dialect dialect) const override {
-    return print_instructions(instructions, dialect);
+    return print_instructions(instructions, dialect, mode_);
   }
 
   Dialect usual_dialect() const override { return Dialect::gnu_intel; }
+
+ private:
+  Mode mode_;
 };
 
 }  // namespace
 
-const Rewriter& rewriter() {
-  static const X86Rewriter instance;
-  return instance;
+const Rewriter& rewriter(Mode mode) {
+  static const X86Rewriter wide(Mode::bits64);
+  static const X86Rewriter narrow(Mode::bits32);
+  return mode == Mode::bits32 ? narrow : wide;
 }
 
 }  // namespace pipescope::x86

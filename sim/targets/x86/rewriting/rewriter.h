@@ -2,9 +2,10 @@
 #pragma once
 
 #include "isa/rewriter.h"
+#include "targets/x86/registers.h"
 
 namespace pipescope::x86 {
 
-const isa::Rewriter& rewriter();
+const isa::Rewriter& rewriter(Mode mode);
 
 }  // namespace pipescope::x86

@@ -18,7 +18,10 @@
 namespace pipescope::x86::text {
 namespace {
 
-constexpr std::string_view kMark = ".reloc .,R_X86_64_NONE,";
+std::string mark_for(const Translation& translation) {
+  return is_32_bit(translation) ? ".reloc .,R_386_NONE," + std::string(kLineMarkPrefix)
+                                : ".reloc .,R_X86_64_NONE,";
+}
 
 std::string keep_local_labels(std::string_view text) {
   if (!contains(text, ".L")) return std::string(text);
@@ -32,7 +35,9 @@ std::string keep_local_labels(std::string_view text) {
 // The assembler's input: one statement a line, each instruction behind a mark.
 class Input {
  public:
-  Input(const std::vector<Statement>& statements, const std::vector<Line>& lines, bool starts_in_intel) {
+  Input(const std::vector<Statement>& statements, const std::vector<Line>& lines, bool starts_in_intel,
+        std::string mark)
+      : mark_(std::move(mark)) {
     sources_.reserve(lines.size());
     for (const Line& line : lines) sources_.push_back(line.source);
     add_line(starts_in_intel ? ".intel_syntax noprefix" : ".att_syntax", 0);
@@ -40,6 +45,7 @@ class Input {
   }
 
   const std::string& text() const { return text_; }
+  const std::string& mark() const { return mark_; }
   std::vector<SourceLine> take_sources() { return std::move(sources_); }
   size_t expanded_size() const { return static_cast<size_t>(expanded_size_); }
   const SourceLine& source_of_mark(size_t index) const {
@@ -67,7 +73,7 @@ class Input {
     }
     follow_structure(statement, source);
     if (!open_macros_.empty()) source.macro = open_macros_.back();
-    const std::string mark = needs_mark(statement) ? fmt::format("{}{};", kMark, statement.line) : "";
+    const std::string mark = needs_mark(statement) ? fmt::format("{}{};", mark_, statement.line) : "";
     add_line(mark + keep_local_labels(statement.word + " " + statement.operands), statement.line);
     const double filled = is_in_text_ ? fewest_instructions_filled(statement.word, statement.operands) : 0;
     if (open_macros_.empty()) expanded_size_ += repeats_.back() * std::max(filled, mark.empty() ? 0.0 : 1.0);
@@ -106,6 +112,7 @@ class Input {
            is_one_of(statement.word, ".byte .align .p2align .balign .nops .fill .skip .long .quad");
   }
 
+  std::string mark_;
   std::string text_;
   std::vector<SourceLine> sources_;
   std::vector<uint32_t> origins_;  // for each line of the text
@@ -122,8 +129,7 @@ std::string advice(std::string_view cause, std::string_view statement) {
     return did_you_mean(word, all_mnemonics());
   const bool has_32_bit_stack =
       is_one_of(word, "pushl popl") || (is_one_of(word, "push pop") && contains(lower_case(statement), " e"));
-  if (has_32_bit_stack || contains(cause, "Not 64-bit mode"))
-    return "; this is 32-bit code, and pipescope runs x86-64 only";
+  if (has_32_bit_stack || contains(cause, "Not 64-bit mode")) return "; " + std::string(kHintOf32Bits);
   if (contains(statement, "\\n") && !statement.starts_with('.'))
     return "; echo leaves \\n as it is, but printf makes it a new line";
   if (contains(cause, "'PTR'")) return "; write 'ptr' after the size, or use --syntax nasm";
@@ -147,8 +153,8 @@ std::optional<Diagnostic> first_message(const Input& input, std::string_view err
   const SourceLine* outermost = &input.source_of_line(std::strtoul(use->data() + kOwn.size(), nullptr, 10));
   const SourceLine* line = outermost;
   std::string_view statement = row[1];
-  if (statement.starts_with(kMark)) {
-    line = &input.source_of_mark(std::strtoul(statement.data() + kMark.size(), nullptr, 10));
+  if (statement.starts_with(input.mark())) {
+    line = &input.source_of_mark(std::strtoul(statement.data() + input.mark().size(), nullptr, 10));
     statement.remove_prefix(statement.find(';') + 1);
   }
   const std::string within = line->macro.empty() || line == outermost
@@ -172,12 +178,13 @@ bool is_from_compiler(const std::vector<Line>& lines) {
 }
 
 // GNU as takes all that GCC writes. It is not tried on other text, where it reads `dword [rsi]` as [rsi+4].
-std::optional<std::string> assemble_with_gnu_as(const ProcessOptions& options) {
+std::optional<std::string> assemble_with_gnu_as(const ProcessOptions& options, bool is_32_bit) {
   const Tool gnu_as = {{"as"}, "binutils"};
   if (!find_tool(gnu_as)) return std::nullopt;
   const TemporaryFolder folder;
   const auto output = folder.path() / "kernel.o";
-  if (!run_tool(gnu_as, {"--64", "--fatal-warnings", "-o", output}, options).succeeded()) return std::nullopt;
+  if (!run_tool(gnu_as, {is_32_bit ? "--32" : "--64", "--fatal-warnings", "-o", output}, options).succeeded())
+    return std::nullopt;
   return read_file(output);
 }
 
@@ -187,16 +194,20 @@ Tool llvm_mc() {
   return {{"llvm-mc-19", "llvm-mc"}, "llvm-19", "llvm-mc-"};
 }
 
+std::string triple_option(Mode mode) {
+  return mode == Mode::bits32 ? "-triple=i686-unknown-linux-gnu" : "-triple=x86_64-unknown-linux-gnu";
+}
+
 void assemble(const std::vector<Statement>& statements, const std::vector<Line>& lines, bool starts_in_intel,
               Translation& translation) {
   note_all_read(translation.inputs);
-  Input input(statements, lines, starts_in_intel);
+  Input input(statements, lines, starts_in_intel, mark_for(translation));
   const ProcessOptions options = {
       .input = input.text(),
       .time_limit = std::chrono::milliseconds(10'000 + input.expanded_size() / 20),
       .memory_limit = (uint64_t{256} << 20) + input.expanded_size() * 2048};
   ProcessResult result =
-      run_tool(llvm_mc(), {"-triple=x86_64-unknown-linux-gnu", "-filetype=obj", "-o", "-"}, options);
+      run_tool(llvm_mc(), {triple_option(mode_of(*translation.target)), "-filetype=obj", "-o", "-"}, options);
   const auto error = first_message(input, result.errors, " error: ", translation.name);
   if (result.succeeded()) {
     if (const auto warning = first_message(input, result.errors, " warning: ", translation.name)) {
@@ -205,7 +216,8 @@ void assemble(const std::vector<Statement>& statements, const std::vector<Line>&
     translation.elf = std::move(result.output);
   } else if (!error) {
     throw InputError(describe_exhausted_assembler(translation.name, options, result.timed_out));
-  } else if (auto elf = is_from_compiler(lines) ? assemble_with_gnu_as(options) : std::nullopt) {
+  } else if (auto elf = is_from_compiler(lines) ? assemble_with_gnu_as(options, is_32_bit(translation))
+                                                : std::nullopt) {
     translation.elf = std::move(*elf);
   } else {
     throw InputError(error->message());

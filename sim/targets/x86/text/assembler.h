@@ -1,11 +1,13 @@
 #pragma once
 
 #include "support/process.h"
+#include "targets/x86/target.h"
 #include "targets/x86/text/statements.h"
 
 namespace pipescope::x86::text {
 
 Tool llvm_mc();
+std::string triple_option(Mode mode);
 
 // Runs llvm-mc on statements of GNU assembly, and fills in the translation's object file and lines.
 // A line mark is a relocation that does nothing, with the line's index as its addend: unlike a label it may

@@ -204,20 +204,19 @@ void refuse_late_constants(const Statements& statements, const std::vector<Line>
 
 }  // namespace
 
-Statements tidy(Statements statements, const std::vector<Line>& lines, Syntax syntax, Diagnostics& warnings) {
+Statements tidy(Statements statements, const std::vector<Line>& lines, Syntax syntax,
+                Translation& translation) {
   settle_case(statements);
   drop_debug_information(statements);
   for (Statement& statement : statements) {
-    if (is_one_of(statement.word, ".code16 .code16gcc .code32")) {
-      fail_at(lines[statement.line].source,
-              "this asks for 16- or 32-bit code, and pipescope runs x86-64 only");
-    }
+    if (statement.word.starts_with(".code"))
+      refuse_other_width(statement.word.substr(5), lines[statement.line].source, translation);
     if (statement.operands.find_first_of("hH") != std::string::npos)
       statement.operands = with_c_numbers(statement.operands);
     if (!statement.word.starts_with('.')) respell_intel(statement);
   }
   if (syntax != Syntax::att) refuse_late_constants(statements, lines);
-  if (syntax == Syntax::bare_intel) warn_of_other_reading(statements, lines, warnings);
+  if (syntax == Syntax::bare_intel) warn_of_other_reading(statements, lines, translation.warnings);
   return with_range_checks(move_data_out_of_code(statements));
 }
 

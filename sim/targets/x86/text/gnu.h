@@ -7,6 +7,6 @@ namespace pipescope::x86::text {
 
 // Rewrites what people and compilers write into what llvm-mc takes, and warns where it could mean otherwise.
 std::vector<Statement> tidy(std::vector<Statement> statements, const std::vector<Line>& lines, Syntax syntax,
-                            Diagnostics& warnings);
+                            Translation& translation);
 
 }  // namespace pipescope::x86::text

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "program/arguments.h"
+#include "program/toolchain.h"
 #include "support/text.h"
 #include "targets/x86/scan.h"
 #include "targets/x86/text/listing.h"
@@ -54,10 +55,11 @@ void read_hex_dump(const std::vector<Line>& lines, Translation& translation) {
     origins.resize(code.size(), &line);
   }
   for (size_t offset = 0; offset < code.size();) {
-    const auto step = scan(std::string_view(code).substr(offset), offset);
+    const auto step = translation.target->toolchain().scan(std::string_view(code).substr(offset), offset);
     if (!step) {
       fail_at(origins[offset]->source,
-              fmt::format("read as hex, the bytes from offset {} are no whole x86-64 instruction", offset));
+              fmt::format("read as hex, the bytes from offset {} are no whole {} instruction", offset,
+                          translation.target->name()));
     }
     offset = step->end();
   }

@@ -203,4 +203,11 @@ std::vector<Line> read_lines(const SourceText& source, Translation& translation,
   return reader.finish();
 }
 
+void refuse_other_width(std::string_view bits, const SourceLine& line, const Translation& translation) {
+  if (bits.starts_with("16")) fail_at(line, "this asks for 16-bit code, which pipescope does not run");
+  if (bits == "32" && !is_32_bit(translation)) fail_at(line, kHintOf32Bits);
+  if (bits == "64" && is_32_bit(translation))
+    fail_at(line, "this is 64-bit code, and it is being read as 32-bit code");
+}
+
 }  // namespace pipescope::x86::text

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "isa/target.h"
 #include "targets/x86/text/vocabulary.h"
 
 namespace pipescope::x86::text {
@@ -23,5 +24,14 @@ std::vector<Line> read_lines(const SourceText& source, Translation& translation,
 
 // Throws InputError: "round.s:12: cause".
 [[noreturn]] void fail_at(const SourceLine& line, std::string_view cause);
+
+inline bool is_32_bit(const Translation& translation) {
+  return translation.target->address_bytes() == 4;
+}
+
+inline constexpr std::string_view kHintOf32Bits = "this is 32-bit code; add --bits 32";
+
+// Throws InputError unless a directive's number of `bits` is that of the translation.
+void refuse_other_width(std::string_view bits, const SourceLine& line, const Translation& translation);
 
 }  // namespace pipescope::x86::text

@@ -41,7 +41,8 @@ Listing candidates(std::vector<Line>& lines) {
   for (Line& line : lines) {
     const std::string& text = line.source.text;
     if (contains(text, "file format ") && !contains(text, "x86-64"))
-      fail_at(line.source, "this is a listing of 32-bit or foreign code, and pipescope runs x86-64 only");
+      fail_at(line.source,
+              "this is a listing of 32-bit or foreign code, and only listings of x86-64 are read");
     ListingRow row = parse_row(text);
     const std::string_view heading(text.data(), text.ends_with(':') ? text.size() - 1 : 0);
     if (heading.starts_with(kGdbHeading)) row.function = heading.substr(kGdbHeading.size());

@@ -30,6 +30,8 @@ std::string quoted_list(const std::vector<std::string>& items) {
   return list;
 }
 
+constexpr std::string_view kDirectivesOf32Bits = ".model .386 .486 .586 .686 .686p .mmx .xmm";
+
 class Rewriter {
  public:
   Rewriter(const std::vector<Statement>& statements, const std::vector<Line>& lines) : lines_(lines) {
@@ -232,8 +234,7 @@ class Rewriter {
         {"org", ".org"},      {"rex_jmp", "jmp"}};
     const std::string word = lower_case(statement.word);
     if (is_one_of(word, kIgnored)) return;
-    if (is_one_of(word, ".model .386 .486 .586 .686"))
-      fail("this is 32-bit code, and pipescope runs x86-64 only");
+    if (is_one_of(word, kDirectivesOf32Bits)) fail(std::string(kHintOf32Bits));
     if (is_one_of(word, "invoke while .if .while .repeat"))
       fail(fmt::format("MASM's {} is not supported", statement.word));
     const std::string operands = respell(statement.operands);
@@ -280,10 +281,14 @@ class Rewriter {
 
 }  // namespace
 
-std::vector<Statement> masm_to_gnu(std::vector<Line>& lines) {
+std::vector<Statement> masm_to_gnu(std::vector<Line>& lines, bool is_32_bit) {
   masm::clean_lines(lines);
   Diagnostics no_doubts;
-  return Rewriter(split_statements(lines, Semicolon::comment, no_doubts), lines).take();
+  std::vector<Statement> statements = split_statements(lines, Semicolon::comment, no_doubts);
+  std::erase_if(statements, [&](const Statement& each) {
+    return is_32_bit && is_one_of(lower_case(each.word), kDirectivesOf32Bits);
+  });
+  return Rewriter(statements, lines).take();
 }
 
 }  // namespace pipescope::x86::text

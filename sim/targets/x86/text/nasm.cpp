@@ -28,13 +28,12 @@ std::string_view code_of(const Line& line) {
   return divides || code.find_first_of("'`") != kNotFound ? text : trim(code);
 }
 
-void refuse_32_bit_code(const Line& line) {
+void check_width(const Line& line, const Translation& translation) {
   const std::string code = lower_case(code_of(line));
   const std::vector<Word> words = words_of(code);
-  const bool sets_bits = words.size() == 2 && words[0].text == "bits" && words[1].text != "64";
-  if (sets_bits || is_one_of(code, "use16 use32")) {
-    fail_at(line.source, "this asks for 16- or 32-bit code, and pipescope runs x86-64 only");
-  }
+  if (words.size() == 2 && words[0].text == "bits")
+    refuse_other_width(words[1].text, line.source, translation);
+  if (is_one_of(code, "use16 use32 use64")) refuse_other_width(code.substr(3), line.source, translation);
 }
 
 // Each line keeps its number, and debug information calls the file by the user's name for it.
@@ -43,7 +42,6 @@ std::string input_for(const std::string& name, const std::vector<Line>& lines) {
   std::string text;
   int next_number = -1;
   for (const Line& line : lines) {
-    refuse_32_bit_code(line);
     refuse_oversized_times(code_of(line), line.source.place());
     if (line.source.number != next_number)
       text += fmt::format("%line {}+1 {}\n", line.source.number - 1, quoted);
@@ -90,18 +88,19 @@ void assemble_with_nasm(const SourceText& source, const std::vector<Line>& lines
   const ProcessOptions limits = {.memory_limit = uint64_t{1} << 30};
   const auto run = [&](const std::string& text, const char* rule_option = "-MD") {
     write_file_atomically(input, text);
-    ProcessResult result =
-        run_tool({{"nasm"}, "nasm"},
-                 {"-f", "elf64", "-g", "-F", "dwarf", "--limit-lines", std::to_string(4 * kMaxStatements),
-                  "-I", (source.folder / "").string() + (source.folder.empty() ? "./" : ""), "-o", output,
-                  input, rule_option, "-MF", rule},
-                 limits);
+    ProcessResult result = run_tool({{"nasm"}, "nasm"},
+                                    {"-f", is_32_bit(translation) ? "elf32" : "elf64", "-g", "-F", "dwarf",
+                                     "--limit-lines", std::to_string(4 * kMaxStatements), "-I",
+                                     (source.folder / "").string() + (source.folder.empty() ? "./" : ""),
+                                     "-o", output, input, rule_option, "-MF", rule},
+                                    limits);
     for (fs::path& file : files_in_make_rule(fs::exists(rule) ? read_file(rule) : "")) {
       if (file != input) translation.inputs.push_back(std::move(file));
     }
     note_all_read(translation.inputs);
     return result;
   };
+  for (const Line& line : lines) check_width(line, translation);
   const std::string text = input_for(source.name, lines);
   // With -MD, NASM 2.16 lists what `incbin` reads but not what `%include` does.
   if (contains(lower_case(text), "include")) run(text, "-M");

@@ -51,19 +51,21 @@ bool needs_preprocessor(const SourceText& source, const LoadOptions& options) {
 }
 
 Translation translate_c(const SourceText& source, bool is_cpp, const LoadOptions& options) {
-  Translation translation = {.name = source.name};
+  Translation translation = {.name = source.name, .target = &options.target()};
   if (options.keeps_assembly) {
     std::string assembly = compile_to_assembly(source, is_cpp, options, translation);
     assembly.resize(std::min(assembly.size(),
                              assembly.find("\t.addrsig\n")));  // Clang's last lines, which GNU as refuses
-    translation = translate({assembly, source.name, source.folder, ".s"}, {.keeps_assembly = true});
+    translation = translate({assembly, source.name, source.folder, ".s"},
+                            {.instruction_set = options.instruction_set, .keeps_assembly = true});
     if (translation.assembly) translation.assembly->is_compiled = true;
     return translation;
   }
   // Markers in inline assembly are comments, which an object file no longer has.
   if (contains(source.text, "LLVM-MCA-BEGIN") || contains(source.text, "OSACA-BEGIN")) {
     const std::string assembly = compile_to_assembly(source, is_cpp, options, translation);
-    Translation marked = translate({assembly, source.name + ".s", source.folder, ".s"}, {});
+    Translation marked = translate({assembly, source.name + ".s", source.folder, ".s"},
+                                   {.instruction_set = options.instruction_set});
     if (!marked.regions.empty()) return marked;
   }
   translation.elf = compile_to_object(source, is_cpp, options, translation);
@@ -72,7 +74,7 @@ Translation translate_c(const SourceText& source, bool is_cpp, const LoadOptions
 }
 
 void warn_of_convention(std::string_view kind, const LoadOptions& options, Translation& translation) {
-  if (options.windows_convention) return;
+  if (options.windows_convention || is_32_bit(translation)) return;
   translation.warnings.push_back({"calling-convention", translation.name,
                                   fmt::format("this is {}, but its arguments are passed as on Linux (rdi, "
                                               "rsi, ...); --windows passes them in rcx, rdx, r8 and r9",
@@ -92,16 +94,16 @@ void translate_gnu(const std::vector<Line>& lines, Syntax syntax, const LoadOpti
   std::vector<Statement> statements = split_statements(lines, semicolon, translation.warnings);
   if (is_for_windows(statements)) warn_of_convention("code for Windows", options, translation);
   statements = with_elf_directives(std::move(statements));
-  assemble(tidy(std::move(statements), lines, syntax, translation.warnings), lines, syntax != Syntax::att,
+  assemble(tidy(std::move(statements), lines, syntax, translation), lines, syntax != Syntax::att,
            translation);
 }
 
 void translate_masm(std::vector<Line>& lines, const LoadOptions& options, Translation& translation) {
-  std::vector<Statement> statements = masm_to_gnu(lines);
+  std::vector<Statement> statements = masm_to_gnu(lines, is_32_bit(translation));
   if (options.windows_convention) hide_stand_ins(statements);
   if (std::ranges::count(statements, ".type", &Statement::word) > 0)
     warn_of_convention("MASM", options, translation);
-  assemble(tidy(std::move(statements), lines, Syntax::masm, translation.warnings), lines, true, translation);
+  assemble(tidy(std::move(statements), lines, Syntax::masm, translation), lines, true, translation);
 }
 
 }  // namespace
@@ -118,7 +120,7 @@ Translation translate(const SourceText& source, const LoadOptions& options) {
   if (syntax == Syntax::c || syntax == Syntax::cpp)
     return translate_c(source, syntax == Syntax::cpp, options);
 
-  Translation translation = {.name = source.name};
+  Translation translation = {.name = source.name, .target = &options.target()};
   std::optional<std::string> preprocessed;
   // A listing may quote the directives of its source.
   if (Translation unused; needs_preprocessor(source, options) && !is_disassembly(read_lines(source, unused)))
@@ -131,9 +133,11 @@ Translation translate(const SourceText& source, const LoadOptions& options) {
   if (options.syntax.empty() && (syntax == Syntax::masm || syntax == Syntax::nasm))
     warn_of_code_in_comments(lines, translation.warnings);
   if (syntax == Syntax::hex) {
-    translation.target = &options.target();
     read_hex_dump(lines, translation);
   } else if (syntax == Syntax::objdump) {
+    if (is_32_bit(translation))
+      throw InputError(source.name +
+                       ": a listing is read only as 64-bit code; name the object file or the source");
     if (is_from_dumpbin(lines)) warn_of_convention("code for Windows", options, translation);
     rewrite_disassembly(lines, translation.warnings);
     translate_gnu(lines, detect_assembly_syntax(lines, ".s"), options, translation);

@@ -2,9 +2,12 @@
 
 #include <string>
 
-#include "targets/x86/registers.h"
+#include "isa/machine.h"
 
-namespace pipescope::x86 {
+namespace pipescope::guest {
+
+using isa::Address;
+using isa::Fault;
 
 // A Fault that does not know its place yet. The Machine adds that, and the instruction's text.
 class Trap : public InputError {
@@ -14,4 +17,4 @@ class Trap : public InputError {
   Fault::Kind kind;
 };
 
-}  // namespace pipescope::x86
+}  // namespace pipescope::guest

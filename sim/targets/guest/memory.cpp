@@ -1,4 +1,4 @@
-#include "targets/x86/execution/memory.h"
+#include "targets/guest/memory.h"
 
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "support/random.h"
-#include "targets/x86/execution/trap.h"
+#include "targets/guest/trap.h"
 
-namespace pipescope::x86 {
+namespace pipescope::guest {
 namespace {
 
 constexpr uint64_t kPageSize = 4096;
@@ -126,4 +126,4 @@ std::span<uint8_t> Memory::bytes_at(Address address, size_t size) {
   return {region->copy_up_to(offset + size) + offset, size};
 }
 
-}  // namespace pipescope::x86
+}  // namespace pipescope::guest

@@ -1,3 +1,4 @@
+// guest/ holds what the executors of all instruction sets share.
 #pragma once
 
 #include <array>
@@ -7,7 +8,7 @@
 
 #include "program/image.h"
 
-namespace pipescope::x86 {
+namespace pipescope::guest {
 
 enum class Access : uint8_t { load, store };
 
@@ -66,4 +67,4 @@ class Memory {
   std::array<uint64_t, 8> scratch_{};
 };
 
-}  // namespace pipescope::x86
+}  // namespace pipescope::guest

@@ -1,0 +1,1 @@
+pipescope_library(alpha HOT USES guest)

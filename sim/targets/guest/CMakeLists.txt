@@ -1,0 +1,1 @@
+pipescope_library(guest HOT USES program)

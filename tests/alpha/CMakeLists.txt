@@ -1,0 +1,1 @@
+pipescope_test(alpha run alpha)
