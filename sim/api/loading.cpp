@@ -31,6 +31,15 @@ std::string host_cpu(Diagnostics& diagnostics) {
   return match.name;
 }
 
+// Some parts have AVX-512 switched off. A library must take the same path in the model as on the host.
+model::Model without_what_host_lacks(const model::Model& model) {
+  std::vector<std::string> kept = model.cpu.extensions;
+  const size_t lacking = std::erase_if(
+      kept, [](const std::string& name) { return name.starts_with("avx512") && !host().has(name); });
+  return lacking == 0 ? model
+                      : model::with_settings(model, {fmt::format("cpu.extensions={}", fmt::join(kept, " "))});
+}
+
 std::vector<Kernel> load_regions(const std::string& name, const program::LoadOptions& options) {
   std::error_code ignored;
   if (std::ranges::count(builtin_cpus(), name) != 0 && !std::filesystem::exists(name, ignored))
@@ -123,10 +132,12 @@ void Simulator::match_instruction_sets(Request& request) {
 
 Models Simulator::models(Cpus wanted, Diagnostics& diagnostics, const std::vector<std::string>& usual) {
   if (wanted.names.empty()) wanted.names = usual;
+  const Cpus as_asked = wanted;
+  std::string own;
   for (std::string& name : wanted.names) {
-    if (lower_case(name) == "host") name = host_cpu(diagnostics);
+    if (lower_case(name) == "host") name = own = host_cpu(diagnostics);
   }
-  return models_.get(wanted, [&] {
+  return models_.get(as_asked, [&] {
     std::vector<model::Model> models;
     const auto add = [&](const std::string& name) {
       const auto shipped = shipped_.get(name, [&] {
@@ -135,7 +146,8 @@ Models Simulator::models(Cpus wanted, Diagnostics& diagnostics, const std::vecto
         return loaded;
       });
       if (std::ranges::count(models, shipped->path, &model::Model::path) == 0)
-        models.push_back(model::with_settings(*shipped, wanted.settings));
+        models.push_back(model::with_settings(name == own ? without_what_host_lacks(*shipped) : *shipped,
+                                              wanted.settings));
     };
     for (const std::string& name : wanted.names) {
       const auto before = std::ssize(models);

@@ -46,10 +46,13 @@ class Jury {
     if (!results.empty() || !std::holds_alternative<program::Snippet>(original.program().kernel)) return;
     isa::RegisterSet written = 0;
     const tune::Profile profile(original_.plan_for(*models_.front()), *models_.front());
-    for (const auto& [address, visits] : profile.visits())
+    uint8_t vector_bytes = 32;
+    for (const auto& [address, visits] : profile.visits()) {
       written |= isa::use_of(*visits.instruction).written;
+      vector_bytes = std::max(vector_bytes, isa::vector_bytes_of(*visits.instruction));
+    }
     for (const isa::Register reg :
-         isa::registers_in(written, 32, original.program().image.target->address_bytes()))
+         isa::registers_in(written, vector_bytes, original.program().image.target->address_bytes()))
       check_.results.push_back(original.program().image.target->name_of(reg));
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,7 +18,7 @@ class Target;
 using Address = uint64_t;
 using Bytes = std::vector<uint8_t>;
 
-enum class RegisterFile : uint8_t { none, general, vector, mmx };
+enum class RegisterFile : uint8_t { none, general, vector, mmx, mask };
 
 struct Register {
   RegisterFile file = RegisterFile::none;
@@ -36,11 +37,14 @@ inline constexpr uint8_t kSecondResult = 2;
 inline constexpr uint8_t kStackPointer = 4;
 inline constexpr uint8_t kFramePointer = 5;
 inline constexpr int kGeneralRegisters = 32;  // the most that any target has
+inline constexpr int kVectorRegisters = 32;
+inline constexpr uint8_t kVectorBytes = 64;
 
 struct Registers {
   std::array<uint64_t, kGeneralRegisters> general{};
-  std::array<std::array<uint8_t, 32>, 16> vector{};
+  std::array<std::array<uint8_t, kVectorBytes>, kVectorRegisters> vector{};
   std::array<uint64_t, 8> mmx{};
+  std::array<uint64_t, 8> mask{};
   uint64_t flags = 0;  // the status flags and the modes
 
   bool operator==(const Registers&) const = default;
@@ -58,6 +62,9 @@ struct Operand {
   bool is_written = false;
   bool is_stepped = false;   // a pointer or count that moves on by itself: rsp in push, rsi in lods
   bool is_implicit = false;  // not in the text: mul's rdx, push's rsp and stack slot
+  bool is_write_mask =
+      false;                  // it chooses the lanes of the result; such an operand is implicit, and the last
+  bool is_broadcast = false;  // one element of memory, repeated in every lane
   Register reg;
   Register base;  // none for rip-relative operands, whose `value` is the address itself
   Register index;
@@ -111,6 +118,24 @@ enum class Action : uint8_t {
 // Whether it takes its operands for floating-point numbers. A move or a shuffle of them `passes_on`.
 enum class Reals : uint8_t { none, passes_on, floats, doubles };
 
+// The address of each element of a gather or a scatter, in its latest 65,536 executions. An element that is
+// masked off has address 0.
+class ElementLog {
+ public:
+  using Addresses = std::array<uint32_t, 16>;
+
+  uint16_t add(const Addresses& addresses) {
+    if (next_ == entries_.size()) entries_.emplace_back();
+    entries_[next_] = addresses;
+    return next_++;
+  }
+  const Addresses& operator[](uint16_t entry) const { return entries_[entry]; }
+
+ private:
+  std::vector<Addresses> entries_{1};  // entry 0 is always there
+  uint16_t next_ = 0;
+};
+
 // What one instruction reads and writes, and how it is encoded.
 struct Instruction {
   const Target* target = nullptr;
@@ -119,9 +144,10 @@ struct Instruction {
   std::optional<uint32_t> twin;
   Address address = 0;
   uint8_t length = 0;
-  std::string mnemonic;           // without prefixes: "add", "jnz", "cmovnbe", "vpxor"
-  std::string extension;          // as in CpuIdentity::extensions; empty for what every x86-64 CPU has
-  std::vector<Operand> operands;  // in Intel order, the implicit ones last; never rip or rflags
+  std::string mnemonic;                 // without prefixes: "add", "jnz", "cmovnbe", "vpxor"
+  std::string extension;                // as in CpuIdentity::extensions; empty for what every x86-64 CPU has
+  std::string_view encoding_extension;  // a second one that it needs, as all of EVEX needs avx512f
+  std::vector<Operand> operands;        // in Intel order, the implicit ones last; never rip or rflags
   Flags flags_read = 0;
   Flags flags_written = 0;  // those left undefined included
   // Those of `flags_read` that are read only to be passed on when a count is 0, as in `shl eax,cl`. No
@@ -135,12 +161,17 @@ struct Instruction {
   uint8_t prefixes = 0;       // legacy, mandatory and REX
   uint8_t displacement_bytes = 0;
   bool has_length_changing_prefix = false;
-  bool is_vex = false;
+  bool is_vex = false;  // or EVEX
+  bool is_evex = false;
   bool is_locked = false;
   bool is_repeated = false;  // a string instruction with `rep`
   // vzeroupper. It lists no operands, since it neither waits for nor changes any xmm register.
   bool clears_upper_halves = false;
+  uint8_t elements = 0;  // that a gather or a scatter accesses one by one
+  std::shared_ptr<ElementLog> element_log;
   std::string text;  // Intel syntax
+
+  bool is_masked() const { return !operands.empty() && operands.back().is_write_mask; }
 };
 
 // One execution of an instruction. A repeated string instruction gives one for each element.
@@ -152,7 +183,21 @@ struct Executed {
   bool taken = false;         // a branch that was taken
   bool ends_unit = false;     // the last instruction of a snippet's iteration, or a timed call's `ret`
   uint8_t quotient_bits = 0;  // of a division, without the sign and leading zeros
+  uint16_t log_entry = 0;  // of a gather or a scatter, whose addresses above are those of its first element
 };
+
+// Calls `action` with the execution or, for a gather or a scatter, with a copy for each element that it
+// accesses.
+template <class Action>
+void for_each_access(const Executed& executed, Action action) {
+  if (executed.instruction->elements == 0) return action(executed);
+  Executed element = executed;
+  for (const uint32_t address : (*executed.instruction->element_log)[executed.log_entry]) {
+    if (address == 0) continue;
+    (executed.store_address != 0 ? element.store_address : element.load_address) = address;
+    action(element);
+  }
+}
 
 // What `cpuid` answers. It also settles encodings that older CPUs read otherwise: without bmi1, tzcnt is bsf.
 struct CpuIdentity {

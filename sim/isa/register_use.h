@@ -7,13 +7,14 @@
 
 namespace pipescope::isa {
 
-// A bit for each general register, then for each vector register, then for each MMX register.
+// A bit for each general register, then for each vector, MMX and mask register.
 __extension__ using RegisterSet = unsigned __int128;
 inline constexpr int kBitsForEachFile = 32;
-inline constexpr int kRegisterBits = 3 * kBitsForEachFile;
+inline constexpr int kRegisterBits = 4 * kBitsForEachFile;
 inline constexpr RegisterSet kAllGeneral = UINT32_MAX;
 inline constexpr RegisterSet kAllVector = kAllGeneral << kBitsForEachFile;
 inline constexpr RegisterSet kAllMmx = kAllVector << kBitsForEachFile;
+inline constexpr RegisterSet kAllMasks = kAllMmx << kBitsForEachFile;
 inline constexpr RegisterSet kStackPointerBit = 1 << kStackPointer;
 
 inline int lowest_bit(RegisterSet set) {
@@ -31,10 +32,10 @@ inline RegisterSet bit_of(Register reg) {
 
 // The first so many registers of a file.
 inline RegisterSet first_registers(RegisterFile file, int count) {
-  return (bit_of({file}) << count) - bit_of({file});
+  return ((RegisterSet{1} << count) - 1) * bit_of({file});
 }
 
-inline std::vector<Register> registers_in(RegisterSet set, uint8_t vector_bytes = 32,
+inline std::vector<Register> registers_in(RegisterSet set, uint8_t vector_bytes = kVectorBytes,
                                           uint8_t general_bytes = 8) {
   std::vector<Register> registers;
   for (; set != 0; set &= set - 1) {
@@ -56,6 +57,17 @@ inline bool has_same_sources(const Instruction& instruction) {
     if (operand.kind == Operand::Kind::reg && operand.is_read) sources.push_back(operand.reg);
   }
   return sources.size() == 2 && sources[0] == sources[1];
+}
+
+// The bytes of its widest vector register; 0 if it has none.
+inline uint8_t vector_bytes_of(const Instruction& instruction) {
+  uint8_t bytes = 0;
+  for (const Operand& operand : instruction.operands) {
+    for (const Register reg : {operand.reg, operand.index}) {
+      if (reg.file == RegisterFile::vector) bytes = std::max(bytes, reg.bytes);
+    }
+  }
+  return bytes;
 }
 
 // Whether it is a push, pop, call or ret.

@@ -5,11 +5,11 @@
 namespace pipescope::isa {
 
 // Bit i is set if byte i of an operand is secret.
-using ByteMask = uint32_t;
-inline constexpr ByteMask kAllBytes = UINT32_MAX;
+using ByteMask = uint64_t;
+inline constexpr ByteMask kAllBytes = UINT64_MAX;
 
 inline ByteMask first_bytes(unsigned count) {
-  return count >= 32 ? kAllBytes : (ByteMask{1} << count) - 1;
+  return count >= 64 ? kAllBytes : (ByteMask{1} << count) - 1;
 }
 
 // Why an instruction's time depends on its operands.
@@ -30,11 +30,10 @@ struct Flow {
   };
 
   Kind kind = Kind::mixing;
-  ByteMask passed_bytes = UINT32_MAX;  // of a bytewise result; a constant settles the others
+  ByteMask passed_bytes = kAllBytes;  // of a bytewise result; a constant settles the others
   Flags constant_flags = 0;
   int mask_operand = -1;    // it chooses the lanes of memory that are touched
   int offset_operand = -1;  // it moves the address, as the number of a bit does
-  unsigned gather_index_bytes = 0;
   VariableTime variable_time;
 };
 

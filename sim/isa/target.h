@@ -38,6 +38,8 @@ class Target {
   virtual bool runs(const Target& code) const { return &code == this; }
   virtual uint8_t address_bytes() const = 0;  // also the width of a general register
   virtual RegisterSet registers() const = 0;
+  // With those that only an extension's encoding can name.
+  virtual RegisterSet extended_registers() const { return registers(); }
   int general_registers() const { return count_of(registers() & kAllGeneral); }
   // A CPU that has every extension that the executor runs.
   virtual const CpuIdentity& universal_cpu() const = 0;

@@ -14,7 +14,9 @@ using Kind = isa::Operand::Kind;
 
 uint32_t register_classes(isa::Register reg) {
   if (reg.file == isa::RegisterFile::mmx) return class_named("mm");
-  if (reg.file == isa::RegisterFile::vector) return class_named(reg.bytes == 32 ? "ymm" : "xmm");
+  if (reg.file == isa::RegisterFile::mask) return class_named("k");
+  if (reg.file == isa::RegisterFile::vector)
+    return class_named(reg.bytes >= 32 ? "ymm" : "xmm") | (reg.bytes == 64 ? class_named("zmm") : 0);
   const bool is_low_byte = reg.bytes == 1 && !reg.is_high_byte;
   return class_named("r") | class_named("r" + std::to_string(8 * reg.bytes)) |
          (reg.is_high_byte ? class_named("r8h") : 0) |
@@ -25,6 +27,7 @@ uint32_t register_classes(isa::Register reg) {
 uint32_t address_classes(const isa::Operand& operand, const isa::Instruction& instruction) {
   uint32_t classes = class_named("m");
   if (operand.kind == Kind::memory) classes |= class_named("m" + std::to_string(8 * operand.bytes));
+  if (operand.bytes == 64) classes |= class_named("m256");
   if (!operand.index) return classes;
   if (operand.scale > 1) classes |= class_named("scaled");
   if (operand.base && instruction.displacement_bytes != 0) classes |= class_named("three-part");
@@ -48,6 +51,7 @@ std::vector<uint32_t> operand_classes(const isa::Instruction& instruction) {
                         (is_implied ? class_named("1") : 0) | (is_long ? class_named("imm64") : 0));
     }
   }
+  if (instruction.is_masked()) classes.front() |= class_named("masked");
   return classes;
 }
 

@@ -59,7 +59,8 @@ void note_pointers(Effects& effects, const isa::Instruction& instruction, const 
 void note_upper_halves(Effects& effects, const isa::Instruction& instruction) {
   effects.cleans_upper_halves = instruction.clears_upper_halves;
   for (const isa::Operand& operand : instruction.operands) {
-    if (operand.reg.file != isa::RegisterFile::vector || !operand.is_written) continue;
+    if (operand.reg.file != isa::RegisterFile::vector || !operand.is_written || operand.reg.number >= 16)
+      continue;
     // Only what zeroes them all has such results that are not in its text.
     (operand.is_implicit ? effects.cleans_upper_halves : effects.dirties_upper_halves) |=
         operand.reg.bytes > 16;
@@ -109,6 +110,10 @@ Effects effects_of(const isa::Instruction& instruction, const model::Instruction
   effects.is_fast_string = is_fast_string(instruction, model);
   effects.quotient_bits = instruction.action == isa::Action::divide ? group.quotient_bits : 0;
   if (effects.quotient_bits != 0) effects.dividend_bits = 8 * instruction.operands.front().bytes;
+  effects.borrows_ports = model.issue.lent_ports != 0 && vector_bytes_of(instruction) > 32;
+  effects.may_lack_ports = std::ranges::any_of(
+      plain.uops, [&](const Uop& uop) { return uop.is_vector && (uop.ports & model.issue.lent_ports) != 0; });
+  effects.is_tracked |= effects.borrows_ports || effects.may_lack_ports || instruction.elements != 0;
   const bool follows_writes = model.memory.computed_base_latency != 0 || model.rename.shared_registers != 0;
   effects.is_tracked |= (follows_writes && effects.full_writes != 0) || effects.chased_base != 0 ||
                         effects.may_stay_a_move || effects.dirties_upper_halves ||
@@ -147,6 +152,8 @@ Context History::advance(const Effects& effects, const isa::Executed& executed) 
   if (most_shared_ != 0) context.keeps_move = !share(effects);
   if (effects.may_stay_a_move) context.keeps_move |= is_next_to_fail();
 
+  context.lacks_lent_ports = effects.may_lack_ports && loan_left_ > 0;
+  loan_left_ = effects.borrows_ports ? loan_length_ : loan_left_ - (context.lacks_lent_ports ? 1 : 0);
   context.pays_for_string = effects.is_fast_string && executed.next_address != executed.instruction->address;
   if (const int step = effects.quotient_bits; step != 0)
     context.saved_cycles = (effects.dividend_bits + step - 1) / step -
@@ -181,6 +188,7 @@ void apply(const Context& context, pipeline::Operation& operation, const model::
     if (context.chases_pointer && uop.kind == UopKind::load)
       uop.latency -= model.memory.computed_base_latency;
     if (context.keeps_move) uop.is_move = false;
+    if (context.lacks_lent_ports) avoid_ports(uop, model.issue.lent_ports);
   }
   if (context.merges_upper_half) merge_upper_half(operation);
   if (context.saved_cycles != 0) shorten_division(operation, context.saved_cycles);

@@ -18,6 +18,7 @@ struct Context {
   bool merges_upper_half = false;
   bool keeps_move = false;  // it cannot be eliminated
   bool pays_for_string = false;
+  bool lacks_lent_ports = false;
   uint8_t saved_cycles = 0;                    // by a division with a short quotient
   const pipeline::Operation* fused = nullptr;  // the branch or NOP that follows it in its slot
   bool operator==(const Context&) const = default;
@@ -45,6 +46,8 @@ struct Effects {
   bool cleans_upper_halves = false;
   bool keeps_upper_half = false;
   bool is_fast_string = false;
+  bool borrows_ports = false;   // it has a µop of 512 bits
+  bool may_lack_ports = false;  // it has a narrower vector µop that a lent port could run
   uint8_t dividend_bits = 0;
   uint8_t quotient_bits = 0;  // found in a cycle
 };
@@ -59,7 +62,9 @@ bool is_fast_string(const isa::Instruction& instruction, const model::Model& mod
 class History {
  public:
   explicit History(const model::Model& model)
-      : most_shared_(model.rename.shared_registers), eliminated_percent_(model.rename.eliminated_percent) {}
+      : most_shared_(model.rename.shared_registers),
+        eliminated_percent_(model.rename.eliminated_percent),
+        loan_length_(model.schedulers.front().size) {}
 
   Context advance(const Effects& effects, const isa::Executed& executed);
 
@@ -75,6 +80,8 @@ class History {
   bool has_dirty_upper_halves_ = false;
   int most_shared_;
   int eliminated_percent_;
+  int loan_length_;  // in vector instructions: about as long as a µop can stay in the scheduler
+  int loan_left_ = 0;
   int failures_due_ = 0;  // in hundredths
   std::array<uint32_t, isa::kGeneralRegisters>
       sharers_{};  // for each shared value, the registers that hold it

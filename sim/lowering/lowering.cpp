@@ -38,10 +38,6 @@ bool takes_nop(const pipeline::Operation& operation) {
          !uop.is_branch && uop.latency == 1 && !operation.is_serializing;
 }
 
-bool has_vector_index(const isa::Operand& operand) {
-  return operand.index.file == isa::RegisterFile::vector;
-}
-
 }  // namespace
 
 Lowering::Lowering(const model::Model& model, PlaceOf place_of)
@@ -90,13 +86,14 @@ bool Lowering::moves_with_next(const isa::Executed& element) const {
 void Lowering::emit(Lowered& entry, const isa::Executed& first, const isa::Executed& last,
                     const pipeline::Operation* fused, pipeline::Step& step) {
   step.operation = entry.plain;
+  step.load_address = first.load_address;
+  step.store_address = first.store_address;
   if (entry.effects.is_tracked || fused != nullptr) {
     Context context = history_.advance(entry.effects, first);
     context.fused = fused;
     if (context != Context{}) step.operation = variant(entry, context);
+    if (first.instruction->elements != 0) step.load_address = step.store_address = first.log_entry;
   }
-  step.load_address = first.load_address;
-  step.store_address = first.store_address;
   step.next_address = last.next_address;
   step.taken = last.taken;
   step.marked = last.ends_unit;
@@ -136,6 +133,7 @@ Lowering::Lowered& Lowering::lower_first_time(const isa::Instruction& instructio
         "its `reads` between two µops",
         place_of_(instruction.address), form_of(instruction), model_.name, pipeline::kMaxOperands));
   }
+  operations_.back().element_log = instruction.element_log;
   const bool fuses =
       model_.fusion.branch || (model_.fusion.branch_in_32_bits && instruction.target->address_bytes() == 4);
   if (fuses && can_fuse(instruction)) entry.fuses_with = flags_named(group.fuses_with);
@@ -148,6 +146,7 @@ Lowering::Lowered& Lowering::lower_as(const Lowered& twin, const isa::Instructio
   pipeline::Operation& operation = operations_.emplace_back(*twin.plain);
   operation.id = operation.last_id = instruction.id;
   operation.address = instruction.address;
+  operation.element_log = instruction.element_log;
   Lowered& entry = *(lowered_[instruction.id] = std::make_unique<Lowered>(twin));
   entry.plain = &operation;
   entry.instruction = &instruction;
@@ -164,11 +163,11 @@ const model::InstructionGroup& Lowering::group_for(const isa::Instruction& instr
                            std::string(code.name()));
   }
   // What is an extension to an older instruction set may be part of the model's own.
-  if (own.universal_cpu().has(instruction.extension) &&
-      std::ranges::count(extensions, instruction.extension) == 0) {
+  for (const std::string& needed : {instruction.extension, std::string(instruction.encoding_extension)}) {
+    if (!own.universal_cpu().has(needed) || std::ranges::count(extensions, needed) != 0) continue;
     throw MissingExtension(fmt::format("{}: {} needs {}, which {} lacks", place_of_(instruction.address),
-                                       instruction.mnemonic, upper_case(instruction.extension), model_.name),
-                           instruction.extension);
+                                       instruction.mnemonic, upper_case(needed), model_.name),
+                           needed);
   }
   const model::InstructionGroup* group = group_of(instruction, model_);
   if (group == nullptr) {
@@ -199,11 +198,6 @@ const model::InstructionGroup& Lowering::group_for(const isa::Instruction& instr
     warn(instruction, "rough-timing",
          fmt::format("a locked instruction's latency is cut to {} cycles, the most that a µop can have",
                      model::kMaxLatency));
-  }
-  if (std::ranges::any_of(instruction.operands, has_vector_index)) {
-    warn(instruction, "rough-timing",
-         "a gather is timed with the address of its first element only; the cache misses and store "
-         "forwarding of the others are left out");
   }
   return group == nullptr ? fallback_ : *group;
 }

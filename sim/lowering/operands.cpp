@@ -59,6 +59,7 @@ RegisterList Operands::renamed(isa::Register reg, bool both_halves) const {
   RegisterList list;
   if (reg.file == RegisterFile::general) list.add(general_register(reg.number));
   if (reg.file == RegisterFile::mmx) list.add(mmx_register(reg.number));
+  if (reg.file == RegisterFile::mask) list.add(mask_register(reg.number));
   if (reg.file != RegisterFile::vector) return list;
 
   const bool has_halves = 8 * reg.bytes > model_.issue.vector_bits;
@@ -83,6 +84,7 @@ void Operands::add_flags() {
 RegisterList Operands::named(std::string_view name, const std::vector<RegisterList>& lists,
                              const RegisterList& flags) const {
   if (name == "flags") return flags;
+  if (name == "mask") return instruction_.is_masked() ? lists.back() : RegisterList{};
   RegisterList list;
   if (name == "base" || name == "index") {
     for (const isa::Operand& operand : instruction_.operands) {

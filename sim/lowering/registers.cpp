@@ -8,7 +8,8 @@ std::string name_of(Register reg, const model::Model& model, const isa::Target& 
   if (reg < mmx_register(0))
     return target.name_of({isa::RegisterFile::vector, static_cast<uint8_t>(number % 32), 16});
   if (reg < flag_group(0))
-    return target.name_of({isa::RegisterFile::mmx, static_cast<uint8_t>(number % 8), 8});
+    return target.name_of({reg < mask_register(0) ? isa::RegisterFile::mmx : isa::RegisterFile::mask,
+                           static_cast<uint8_t>(number % 8), 8});
   if (is_flag_group(reg)) {
     const std::string& letters = model.rename.flag_groups.at(number - static_cast<int>(flag_group(0)));
     return letters.size() == 1 ? letters + "F" : "flags";

@@ -22,6 +22,9 @@ constexpr Register vector_register(int number, int half) {
 constexpr Register mmx_register(int number) {
   return static_cast<Register>(96 + number);
 }
+constexpr Register mask_register(int number) {
+  return static_cast<Register>(104 + number);
+}
 constexpr Register flag_group(int group) {
   return static_cast<Register>(112 + group);
 }

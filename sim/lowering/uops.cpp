@@ -25,6 +25,10 @@ uint32_t address_form(const isa::Operand& operand, bool only_stack) {
   return displacement << 16 | index << 8 | 1 << 5 | operand.base.number;
 }
 
+bool is_read(Register reg, const std::vector<Uop>& uops) {
+  return std::ranges::any_of(uops, [&](const Uop& uop) { return uop.sources.contains(reg); });
+}
+
 // Builds the µops of one instruction.
 class UopBuilder {
  public:
@@ -43,16 +47,57 @@ class UopBuilder {
   }
 
   int add_uops() {
-    if (vector_bits_ > model_.issue.vector_bits && group_.halves != model::Halves::whole) {
+    if (instruction_.elements != 0) {
+      add_elements();
+    } else if (vector_bits_ > model_.issue.vector_bits && group_.halves != model::Halves::whole) {
       add_part(0);
       add_part(1);
     } else {
       add_part(Operands::kWhole);
     }
+    for (Uop& uop : operation_.uops) fit_to_width(uop);
     return unlaminated_;
   }
 
  private:
+  // A core may lack the width for a µop on some of its ports, or on all.
+  void fit_to_width(Uop& uop) const {
+    const bool computes = uop.kind == UopKind::compute;
+    const int bits = computes || uop.kind == UopKind::load ? vector_bits_ : 8 * uop.access_bytes;
+    uop.takes_two_passes = bits > model_.issue.pass_bits && uop.ports != 0 &&
+                           uop.kind != UopKind::store_address && uop.element < 0;
+    if (uop.takes_two_passes) uop.busy *= 2;
+    if (computes && vector_bits_ > 256) avoid_ports(uop, model_.issue.lent_ports);
+    if (!computes && uop.access_bytes > 32) avoid_ports(uop, model_.memory.narrow_ports);
+  }
+
+  // A gather or a scatter has an access for each element. A gather's result waits for them all.
+  void add_elements() {
+    const Operands operands(instruction_, group_, model_, Operands::kWhole);
+    if (store_ != nullptr) add_computation(operands, Operands::kWhole);
+    for (int8_t element = 0; element < instruction_.elements; ++element) {
+      const size_t first = operation_.uops.size();
+      if (store_ != nullptr) {
+        add_store(operands.writes("op1"), Operands::kWhole, false);
+      } else {
+        add_element_load(element);
+      }
+      operation_.uops[first].element = element;
+    }
+    if (store_ == nullptr) add_computation(operands, Operands::kWhole);
+  }
+
+  void add_element_load(int element) {
+    RegisterList loaded;
+    loaded.add(temporary(element == 0 ? Temporary::loaded : Temporary::loaded_second));
+    add_load(*loads_.front(), loaded, Operands::kWhole, element != 0);
+    if (element == 0) return;
+    Uop merge{.sources = SourceList(loaded), .latency = 0};
+    merge.sources.add(temporary(Temporary::loaded));
+    merge.results.add(temporary(Temporary::loaded));
+    append(operation_, merge, true);
+  }
+
   void add_part(int half) {
     const Operands operands(instruction_, group_, model_, half);
     RegisterList stored = operands.reads("in");
@@ -111,7 +156,7 @@ class UopBuilder {
             .address_form = address_form(memory, model_.memory.renames_only_stack)};
   }
 
-  void add_load(const isa::Operand& memory, const RegisterList& results, int half) {
+  void add_load(const isa::Operand& memory, const RegisterList& results, int half, bool fused = false) {
     const model::Memory& figures = model_.memory;
     Uop load = access(UopKind::load, memory, half);
     load.results = results;
@@ -121,7 +166,7 @@ class UopBuilder {
     load.latency = figures.load_latency + (is_slow_address ? figures.indexed_load_latency : 0) +
                    (memory.index ? 0 : figures.computed_base_latency) +
                    (load.is_vector ? figures.vector_load_latency : 0);
-    append(operation_, load, false);
+    append(operation_, load, fused);
   }
 
   // `after_load`: it writes back to where the instruction has read.
@@ -240,6 +285,12 @@ class UopBuilder {
         if (!named_results.contains(result)) uops[last_unnamed].results.add(result);
       }
     }
+    // Lanes are masked as they are written, whatever the µops are said to read.
+    if (instruction_.is_masked() && !is_read(operands.reads("mask")[0], uops))
+      uops[last_unnamed].sources.add(operands.reads("mask"));
+    for (const Register old : instruction_.is_masked() ? operands.reads("op1") : RegisterList{}) {
+      if (!is_read(old, uops)) uops[last_unnamed].sources.add(old);
+    }
     return uops;
   }
 
@@ -263,6 +314,10 @@ Uop update_of(Register reg, const model::Model& model) {
   uop.sources.add(reg);
   uop.results.add(reg);
   return uop;
+}
+
+void avoid_ports(Uop& uop, model::PortSet ports) {
+  if ((uop.ports & ~ports) != 0) uop.ports &= ~ports;
 }
 
 int add_uops(Operation& operation, const isa::Instruction& instruction, const model::InstructionGroup& group,

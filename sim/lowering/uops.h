@@ -13,4 +13,7 @@ int add_uops(pipeline::Operation& operation, const isa::Instruction& instruction
 // A µop that reads and writes one register: it steps a pointer, or merges a partial write.
 pipeline::Uop update_of(Register reg, const model::Model& model);
 
+// Takes these ports from the µop, unless it has no others.
+void avoid_ports(pipeline::Uop& uop, model::PortSet ports);
+
 }  // namespace pipescope::lowering

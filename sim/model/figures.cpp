@@ -150,7 +150,9 @@ void add_out_of_order_core(FigureList& add, Model& m) {
   add.flag("shared_result_bus", m.issue.shared_result_bus, writeback, "a port writes back one result a cycle in each domain");
   add.shape("result_bus_overtakes", m.issue.result_bus_overtakes, writeback, "younger µops that may pass one that waits for the result bus", 0, 100);
   add.cycles("replay_latency", m.issue.replay_latency, replay, "µops issue as if loads hit, and go round again after so long; 0 for no replay");
-  add.shape("vector_bits", m.issue.vector_bits, port, "wider vector instructions split into two halves", 64, 256);
+  add.shape("vector_bits", m.issue.vector_bits, port, "wider vector instructions split into two halves", 64, 512);
+  add.shape("pass_bits", m.issue.pass_bits, port, "a wider vector µop keeps its port for two cycles", 64, 512);
+  add.ports("lent_ports", m.issue.lent_ports, "their vector units serve another port for 512 bits, and run no µop of their own while such µops are about");
 
   add.section("retire");
   add.width("width", m.retire.width, retire, "fused µops a cycle");
@@ -165,6 +167,7 @@ void add_memory(FigureList& add, Memory& m) {
   add.ports("indexed_store_address_ports", m.indexed_store_address_ports, "for those with an index, if they differ");
   add.ports("store_data_ports", m.store_data_ports, "for store data");
   add.ports("vector_store_data_ports", m.vector_store_data_ports, "for vector store data, if they differ");
+  add.ports("narrow_ports", m.narrow_ports, "these cannot load or store more than 32 bytes");
   add.cycles("load_latency", m.load_latency, latency, "of an L1 hit", 1);
   add.cycles("indexed_load_latency", m.indexed_load_latency, latency, "more with an index register");
   add.flag("fast_unscaled_index", m.fast_unscaled_index, latency, "but not for a base plus an index alone, without scale or displacement");

@@ -9,10 +9,10 @@
 namespace pipescope::model {
 
 // Where several words fit an operand, the first is its name.
-inline constexpr std::array<std::string_view, 28> kOperandClasses = {
-    "r8",         "r16",   "r32",  "r64", "mm",  "xmm",  "ymm",  "m8", "m16",     "m32",
-    "m64",        "m128",  "m256", "m",   "imm", "r",    "r8h",  "cl", "indexed", "scaled",
-    "three-part", "imm64", "1",    "0",   "al",  "same", "none", "*"};
+inline constexpr std::array<std::string_view, 32> kOperandClasses = {
+    "r8",     "r16",        "r32",   "r64",  "mm",   "k",  "xmm",  "zmm",    "ymm",  "m8", "m16",
+    "m32",    "m64",        "m128",  "m512", "m256", "m",  "imm",  "r",      "r8h",  "cl", "indexed",
+    "scaled", "three-part", "imm64", "1",    "0",    "al", "same", "masked", "none", "*"};
 
 using OperandClasses = uint32_t;  // a bit for each of those words
 

@@ -168,6 +168,8 @@ struct Issue {
   PortSet undelayed_ports = 0;
   int replay_latency = 0;
   int vector_bits = 256;
+  int pass_bits = 512;
+  PortSet lent_ports = 0;
   bool ignores_dependencies = false;  // only `ideal.latency` sets this
 };
 
@@ -183,6 +185,7 @@ struct Memory {
   PortSet indexed_store_address_ports = 0;
   PortSet store_data_ports = 0;
   PortSet vector_store_data_ports = 0;
+  PortSet narrow_ports = 0;
   int load_latency = 3;
   int indexed_load_latency = 0;
   bool fast_unscaled_index = false;

@@ -135,14 +135,15 @@ std::string Bench::compare_registers(const program::Registers& expected) {
     return fmt::format("{} is {:#x} on the host and {:#x} in the simulator", target.general_name(number),
                        actual.general[number], expected.general[number]);
   }
-  for (size_t number = 0; snippet && std::cmp_less(number, target.general_registers()); ++number) {
-    if (std::memcmp(&actual.vector[number], &expected.vector[number], snippet->uses_ymm ? 32 : 16) != 0) {
-      return fmt::format("{}mm{} differs between the host and the simulator", snippet->uses_ymm ? 'y' : 'x',
-                         number);
-    }
+  if (snippet == nullptr) return "";
+  const isa::RegisterSet saved = snippet->uses_evex ? target.extended_registers() : target.registers();
+  for (const isa::Register reg : isa::registers_in(saved & isa::kAllVector, snippet->vector_bytes)) {
+    if (std::memcmp(&actual.vector[reg.number], &expected.vector[reg.number], reg.bytes) != 0)
+      return target.name_of(reg) + " differs between the host and the simulator";
   }
-  return snippet && actual.mmx != expected.mmx ? "an MMX register differs between the host and the simulator"
-                                               : "";
+  if (snippet->uses_evex && actual.mask != expected.mask)
+    return "a mask register differs between the host and the simulator";
+  return actual.mmx != expected.mmx ? "an MMX register differs between the host and the simulator" : "";
 }
 
 // Repeats the jobs until their difference is about a sample long. The fastest of a few tries is good enough.

@@ -10,6 +10,7 @@
 #include "native/host.h"
 #include "native/snippet_tail.h"
 #include "targets/x86/registers.h"
+#include "targets/x86/rewriting/encoder.h"
 #include "targets/x86/target.h"
 
 namespace pipescope::native {
@@ -23,7 +24,7 @@ using x86::rsp;
 constexpr int kHostRegisters = 16;
 constexpr Address kCode = 0x7e000000;
 constexpr Address kData = 0x7e800000;
-constexpr uint64_t kDataSize = 4096;
+constexpr uint64_t kDataSize = 8192;
 
 struct Data {
   Registers registers;
@@ -36,6 +37,7 @@ struct Data {
 constexpr Address kGeneral = kData + offsetof(Data, registers.general);
 constexpr Address kVector = kData + offsetof(Data, registers.vector);
 constexpr Address kMmx = kData + offsetof(Data, registers.mmx);
+constexpr Address kMask = kData + offsetof(Data, registers.mask);
 constexpr Address kFlags = kData + offsetof(Data, registers.flags);
 constexpr Address kHostStack = kData + offsetof(Data, host_stack);
 constexpr Address kCallsLeft = kData + offsetof(Data, calls_left);
@@ -237,11 +239,23 @@ void Harness::move_vectors(const program::SnippetPlan& steps, bool is_load) {
   const auto move = [&](ZydisMnemonic mnemonic, const Operand& in_core, const Operand& in_memory) {
     code_.emit(mnemonic, {is_load ? in_core : in_memory, is_load ? in_memory : in_core});
   };
+  if (steps.uses_evex && host().has("avx512bw")) {
+    for (uint8_t number = 0; number < isa::kVectorRegisters; ++number) {
+      const Operand in_core =
+          reg(ZydisRegisterGetClass(x86::zydis_register({isa::RegisterFile::vector, 0, steps.vector_bytes})),
+              number);
+      const Operand in_memory = mem(kVector + isa::kVectorBytes * number, steps.vector_bytes);
+      code_.emit(ZYDIS_MNEMONIC_VMOVDQU64,
+                 {is_load ? in_core : in_memory, reg(ZYDIS_REGCLASS_MASK, 0), is_load ? in_memory : in_core});
+      if (number < 8)
+        move(ZYDIS_MNEMONIC_KMOVQ, reg(ZYDIS_REGCLASS_MASK, number), mem(kMask + 8 * number, 8));
+    }
+  }
   for (int number = 0; number < 16; ++number) {
-    const Address address = kVector + 32 * number;
-    if (steps.uses_ymm && host().has("avx")) {
+    const Address address = kVector + isa::kVectorBytes * number;
+    if (steps.vector_bytes == 32 && host().has("avx")) {
       move(ZYDIS_MNEMONIC_VMOVDQU, reg(ZYDIS_REGCLASS_YMM, number), mem(address, 32));
-    } else {
+    } else if (steps.vector_bytes == 16) {
       move(ZYDIS_MNEMONIC_MOVDQU, reg(ZYDIS_REGCLASS_XMM, number), mem(address, 16));
     }
     if (steps.uses_mmx && number < 8)

@@ -50,8 +50,11 @@ Host identify() {
   found.is_hybrid = (cpuid(7)[edx] & kHybridBit) != 0;
 
   const bool system_saves_ymm = __builtin_cpu_supports("avx");
+  const bool system_saves_zmm = __builtin_cpu_supports("avx512f");
   for (const x86::Extension& feature : x86::extensions()) {
-    const bool is_usable = system_saves_ymm || !feature.needs_ymm_state;
+    const bool is_usable = std::string_view(feature.name).starts_with("avx512")
+                               ? system_saves_zmm
+                               : system_saves_ymm || !feature.needs_ymm_state;
     if (is_usable && (cpuid(feature.leaf)[feature.reg] & feature.bits) == feature.bits) {
       found.extensions.emplace_back(feature.name);
     }

@@ -81,8 +81,7 @@ Diagnostics caveats(const program::Plan& plan, const MeasureOptions& options, co
   }
   if (plan.depends_on_cpu) {
     warnings.push_back({"depends-on-cpu", plan.program.name,
-                        "the kernel asks `cpuid`, so the host may take a path that the simulator does not, "
-                        "such as one for AVX-512"});
+                        "the kernel asks `cpuid`, so the host may take a path that the simulator does not"});
   }
   if (options.full_width == 0 && result.full_width > 0) {
     warnings.push_back(

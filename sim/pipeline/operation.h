@@ -72,6 +72,7 @@ struct Uop {
   bool is_move = false;    // rename may point its result at its source, and skip it
   bool is_branch = false;  // its result settles the prediction
   bool is_vector = false;
+  bool takes_two_passes = false;  // such µops are given their ports in turn
   bool is_double_speed =
       false;  // started in the first half of a cycle, it can feed another such µop in the second
   std::optional<Register> destination;  // the first result that the program can name
@@ -81,6 +82,7 @@ struct Uop {
 
   bool may_rename_memory = false;  // a load or store of a kind that memory renaming handles
   uint8_t access_offset = 0;       // from the Step's address
+  int8_t element = -1;             // of a gather or a scatter, whose address is in the Operation's log
   uint8_t access_bytes = 0;
   uint32_t address_form = 0;  // equal for addresses that are written alike; 0 if it is never matched so
 };
@@ -109,12 +111,13 @@ struct Operation {
   uint16_t start_up_cycles = 0;    // of its microcode
   RegisterList awaits_retirement;  // rename stalls until the writers of these have retired
   std::vector<Uop> uops;
+  std::shared_ptr<const isa::ElementLog> element_log;
 };
 
 // One execution of an Operation.
 struct Step {
   const Operation* operation = nullptr;
-  uint32_t load_address = 0;
+  uint32_t load_address = 0;  // for a gather or a scatter, both are the number of an entry in its log
   uint32_t store_address = 0;
   uint32_t next_address = 0;
   bool taken = false;

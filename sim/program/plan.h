@@ -43,7 +43,8 @@ struct SnippetPlan {
   std::vector<uint8_t> free_registers;  // the snippet neither reads nor writes them
   uint16_t carried_flags = 0;           // the status flags that one iteration hands to the next
   bool uses_mmx = false;
-  bool uses_ymm = false;
+  bool uses_evex = false;     // and so perhaps masks, and more vector registers
+  uint8_t vector_bytes = 16;  // of its widest
 
   // What the simulator pretends. The host cannot, and `host_refusal` says why.
   bool forgives_wild_accesses = false;

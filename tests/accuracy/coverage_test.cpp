@@ -5,6 +5,7 @@
 
 #include "lowering/lowering.h"
 #include "model/load.h"
+#include "support/text.h"
 #include "targets/x86/forms.h"
 
 namespace pipescope::lowering {
@@ -39,6 +40,7 @@ TEST_P(Coverage, EveryFormThatTheCpuHasIsTimed) {
   size_t forms = 0;
   for (const isa::Instruction& instruction : forms_of(*model.cpu.target)) {
     if (!instruction.extension.empty() && !cpu.has(instruction.extension)) continue;
+    if (instruction.is_evex && !cpu.has("avx512f")) continue;
     ++forms;
     if (group_of(instruction, model) == nullptr) untimed.insert(form_of(instruction));
   }
@@ -47,7 +49,7 @@ TEST_P(Coverage, EveryFormThatTheCpuHasIsTimed) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Models, Coverage, testing::ValuesIn(model::builtin_names()),
-                         [](const auto& test) { return test.param; });
+                         [](const auto& test) { return replace_all(test.param, "-", "_"); });
 
 }  // namespace
 }  // namespace pipescope::lowering

@@ -11,7 +11,9 @@
 #include <map>
 #include <set>
 
+#include "support/text.h"
 #include "targets/x86/decoding/decoder.h"
+#include "targets/x86/decoding/refusal.h"
 #include "targets/x86/target.h"
 
 namespace {
@@ -36,7 +38,7 @@ void count_function(std::span<const uint8_t> code, Tally& tally) {
     const bool is_instruction = decoder.parse(code, parsed);
     if (is_instruction && meaning_of(parsed)) {
       ++tally.covered;
-    } else if (is_instruction && !excluded_set(parsed).empty()) {
+    } else if (is_instruction && is_one_of(excluded_set(parsed), "x87 XOP")) {
       ++tally.set_aside;
     } else {
       ++tally.missed;
@@ -98,7 +100,7 @@ int main(int argc, char** argv) {
       fmt::print(stderr, "{}: not a static library with functions\n", path);
       return 2;
     }
-    fmt::print("{}: {:.3f}% ({} run, {} missed; {} x87, XOP and AVX-512 set aside)\n", path, tally.percent(),
+    fmt::print("{}: {:.3f}% ({} run, {} missed; {} x87 and XOP set aside)\n", path, tally.percent(),
                tally.covered, tally.missed, tally.set_aside);
     for (const auto& [mnemonic, count] : tally.misses) fmt::print("  {:6} {}\n", count, mnemonic);
     meets_target &= tally.percent() >= kTarget;

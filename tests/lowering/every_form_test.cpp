@@ -50,6 +50,7 @@ std::vector<Register> parts_of(isa::Register reg, const model::Model& model) {
   if (!reg) return {};
   if (reg.file == isa::RegisterFile::general) return {general_register(reg.number)};
   if (reg.file == isa::RegisterFile::mmx) return {mmx_register(reg.number)};
+  if (reg.file == isa::RegisterFile::mask) return {mask_register(reg.number)};
   if (8 * reg.bytes <= model.issue.vector_bits) return {vector_register(reg.number, 0)};
   return {vector_register(reg.number, 0), vector_register(reg.number, 1)};
 }
@@ -60,7 +61,7 @@ isa::Instruction with_distinct_registers(isa::Instruction instruction) {
   for (isa::Operand& operand : instruction.operands) {
     for (isa::Register* reg : {&operand.reg, &operand.base, &operand.index}) {
       if (!*reg || operand.is_implicit) continue;
-      reg->number = reg->file == isa::RegisterFile::mmx ? next++ : 8 + next++;
+      reg->number = reg->file >= isa::RegisterFile::mmx ? next++ : 8 + next++;
     }
   }
   return instruction;
@@ -72,6 +73,7 @@ std::set<std::string> losses_on(const model::Model& model) {
   std::set<std::string> losses;
   for (const x86::Form& form : x86::sample_forms()) {
     if (!form.instruction.extension.empty() && !cpu.has(form.instruction.extension)) continue;
+    if (form.instruction.is_evex && !cpu.has("avx512f")) continue;
     if (form.instruction.mnemonic == "nop") continue;
     const isa::Instruction instruction = with_distinct_registers(form.instruction);
     const Reached reached = lowerer.lower(instruction);

@@ -27,9 +27,9 @@ HostMatch match_of(const KnownHost& host) {
 }
 
 TEST(HostMatch, ADescribedCpuGetsItsModelWithoutAWarning) {
-  for (const KnownHost& host : {KnownHost{kIntel, 6, 15, "core2"},  // Conroe
-                                {kIntel, 6, 143, "goldencove"},     // Sapphire Rapids
-                                {kAmd, 25, 117, "zen4"},            // Hawk Point
+  for (const KnownHost& host : {KnownHost{kIntel, 6, 15, "core2"},      // Conroe
+                                {kIntel, 6, 143, "goldencove-server"},  // Sapphire Rapids
+                                {kAmd, 25, 117, "zen4"},                // Hawk Point
                                 {kAmd, 26, 8, "zen5"},
                                 {kAmd, 26, 36, "zen5"},
                                 {kAmd, 26, 112, "zen5"},

@@ -119,5 +119,31 @@ TEST(Issue, AlignedGroupsDoNotShareACycleInOrder) {
   EXPECT_EQ(cycles(code, {"issue.in_order=true", "issue.group_bytes=16"}), 2);  // 32 bytes
 }
 
+const Settings kAvx512 = {"cpu.extensions=avx avx2 avx512f avx512vl", "issue.vector_bits=512"};
+
+TEST(Issue, TwoPassesHalveTheRateAndKeepTheLatency) {
+  EXPECT_EQ(cycles("vpaddd zmm1,zmm2,zmm3", kAvx512), 0.5);
+  EXPECT_EQ(cycles("vpaddd zmm1,zmm2,zmm3", kAvx512 + "issue.pass_bits=256"), 1);
+  EXPECT_EQ(cycles("vaddps zmm1,zmm1,zmm3", kAvx512 + "issue.pass_bits=256"), 3);
+}
+
+TEST(Issue, ALentPortRunsNothingBesideWideUops) {
+  const Settings joined = kAvx512 + "issue.lent_ports=v1";
+  EXPECT_EQ(cycles("vpaddd ymm1,ymm2,ymm3", joined), 0.5);
+  EXPECT_EQ(cycles("vpaddd zmm1,zmm2,zmm3 | vpaddd ymm4,ymm2,ymm3", joined), 2);
+}
+
+TEST(Issue, MergingWaitsForTheDestinationAndZeroingDoesNot) {
+  EXPECT_EQ(cycles("vaddps zmm1{k1},zmm2,zmm3", kAvx512), 3);
+  EXPECT_EQ(cycles("vaddps zmm1{k1}{z},zmm2,zmm3", kAvx512), 0.5);
+}
+
+TEST(Issue, AGatherLoadsEachElement) {
+  const Settings settings =
+      kAvx512 + "instruction.gather={ match = 'kxnorw|vpxor|vpgatherdd', ports = 'vector', reads = '' }";
+  EXPECT_EQ(cycles("vpxor xmm1,xmm1,xmm1 | kxnorw k1,k0,k0 | vpgatherdd zmm2{k1},[rsi+zmm1*4]", settings),
+            16 / 2);
+}
+
 }  // namespace
 }  // namespace pipescope::toy

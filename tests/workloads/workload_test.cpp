@@ -67,8 +67,14 @@ TEST_P(Workload, AgreesWithAnIndependentImplementation) {
 
 #ifdef PIPESCOPE_NATIVE
 bool host_can_run(const std::string& workload) {
-  static const std::map<std::string, std::string> needs = {
-      {"aes-ni", "aes"}, {"aes-ni-x8", "aes"}, {"chacha20-x4", "ssse3"}, {"sha256-ni", "sha"}};
+  static const std::map<std::string, std::string> needs = {{"aes-ni", "aes"},
+                                                           {"aes-ni-x8", "aes"},
+                                                           {"chacha20-x4", "ssse3"},
+                                                           {"sha256-ni", "sha"},
+                                                           {"aes-bitslice512", "avx512f"},
+                                                           {"chacha20-x16", "avx512f"},
+                                                           {"aes-vaes", "avx512vbmi2"},
+                                                           {"camellia-gfni", "avx512vbmi2"}};
   if (workload.starts_with("alpha-")) return false;
   return !needs.contains(workload) || native::host().has(needs.at(workload));
 }

@@ -81,8 +81,11 @@ TEST(Decode, SaysWhyItRefuses) {
   const auto refusal = [](const program::Bytes& bytes) { return error_message([&] { decoded(bytes); }); };
   EXPECT_THAT(refusal({0xd9, 0xe8}), HasSubstr("`fld1` is an x87 instruction"));
   EXPECT_THAT(refusal({0x8f, 0xe8, 0x78, 0xc2, 0xc1, 0x07}), HasSubstr("XOP is not supported"));
-  EXPECT_THAT(refusal({0x62, 0xf1, 0x7d, 0x48, 0xfe, 0xc1}), HasSubstr("AVX-512 is not supported"));
-  EXPECT_THAT(refusal({0xc5, 0xf8, 0x92, 0xc8}), HasSubstr("AVX-512 is not supported"));  // kmovw
+  EXPECT_THAT(refusal({0x62, 0xf5, 0x7c, 0x48, 0x58, 0xc1}),
+              HasSubstr("AVX512_FP16 is not supported"));  // vaddph
+  EXPECT_THAT(refusal({0xc4, 0xe2, 0x79, 0x50, 0xc1}), HasSubstr("AVX_VNNI is not supported"));
+  EXPECT_THAT(refusal({0xc4, 0xe2, 0x7f, 0xcc, 0xc1}), HasSubstr("an instruction of SHA512"));
+  EXPECT_THAT(refusal({0xd5, 0x58, 0x01, 0xc8}), HasSubstr("an instruction of APX"));
   EXPECT_THAT(refusal({0x0f, 0x20, 0xc0}), HasSubstr("`mov rax, cr0` is not supported"));
   EXPECT_THAT(refusal({0x48, 0x8b}), HasSubstr("48 8b are not a whole x86 instruction"));
 }
@@ -90,7 +93,8 @@ TEST(Decode, SaysWhyItRefuses) {
 TEST(Forms, CoverEveryExtensionAndNoOther) {
   const CpuIdentity cpu = x86::target().universal_cpu();
   std::set<std::string> extensions;
-  for (const Form& form : sample_forms()) extensions.insert(form.instruction.extension);
+  for (const Form& form : sample_forms())
+    extensions.insert({form.instruction.extension, std::string(form.instruction.encoding_extension)});
   extensions.erase("");
   EXPECT_THAT(extensions, testing::UnorderedElementsAreArray(cpu.extensions));
   EXPECT_THAT(mnemonics(),

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "support/text.h"
 #include "trials.h"
 
 namespace pipescope::x86 {
@@ -12,9 +13,12 @@ namespace {
 // All of a register, or only the bytes that writing it sets.
 std::span<uint8_t> bytes_of(State& state, Register reg, bool whole) {
   x86::Registers& registers = state.registers;
-  if (reg.file == RegisterFile::vector) return {registers.vector[reg.number].data(), whole ? 32U : reg.bytes};
-  auto* bytes = reinterpret_cast<uint8_t*>(reg.file == RegisterFile::mmx ? &registers.mmx[reg.number]
-                                                                         : &registers.general[reg.number]);
+  if (reg.file == RegisterFile::vector)
+    return {registers.vector[reg.number].data(), whole ? kVectorBytes : reg.bytes};
+  auto* bytes = reinterpret_cast<uint8_t*>(
+      reg.file == RegisterFile::general
+          ? &registers.general[reg.number]
+          : &(reg.file == RegisterFile::mmx ? registers.mmx : registers.mask)[reg.number]);
   return whole ? std::span(bytes, 8) : std::span(bytes + reg.is_high_byte, reg.bytes);
 }
 
@@ -37,7 +41,7 @@ void copy_flags(Flags flags, const State& from, State& to) {
 // Executed holds one address of each kind, and these reach several.
 bool reaches_several_places(const Instruction& instruction) {
   const std::string& name = instruction.mnemonic;
-  return instruction.is_repeated || name.find("gather") != std::string::npos ||
+  return instruction.is_repeated || instruction.elements != 0 ||
          (name.starts_with("cmps") && instruction.operands[0].is_implicit);
 }
 
@@ -69,7 +73,7 @@ void copy_written(const Trial& trial, bool whole_registers, const State& from, S
     if (!operand.is_written) continue;
     copy_register(operand.reg, whole_registers, from, to);
     if (operand.kind != Operand::Kind::memory) continue;
-    if (trial.instruction.is_repeated) to.data = from.data;
+    if (trial.instruction.is_repeated || trial.instruction.elements != 0) to.data = from.data;
     copy_memory(trial, trial.simulated.first.store_address, operand.bytes, from, to);
   }
 }
@@ -80,7 +84,8 @@ std::string check_writes(const Trial& trial) {
   copy_written(trial, true, after, expected);
   copy_flags(Flags(~kStatusFlags), after, expected);
   if (trial.instruction.clears_upper_halves) {
-    for (auto& vector : expected.registers.vector) std::memset(&vector[16], 0, 16);
+    for (auto& vector : std::span(expected.registers.vector).first(16))
+      std::memset(&vector[16], 0, kVectorBytes - 16);
   }
   const std::string changes = differences(trial.before, expected, after);
   return changes.empty() ? "" : "writes what is not listed, " + changes;
@@ -112,7 +117,8 @@ std::string check_reads(const Trial& trial) {
   State actual = first.state;
   copy_written(trial, false, again.state, actual);
   copy_flags(trial.undefined_flags, first.state, actual);
-  if (instruction.mnemonic.find("maskmov") != std::string::npos)
+  if (instruction.mnemonic.find("maskmov") != std::string::npos || instruction.is_masked() ||
+      instruction.mnemonic.find("compress") != std::string::npos)
     actual.data = first.state.data;  // stores only some bytes
   const std::string changes = differences(trial.before, first.state, actual);
   return changes.empty() ? "" : "reads what is not listed, " + changes;

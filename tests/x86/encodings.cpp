@@ -24,7 +24,15 @@ void vary_modrm(const ZydisInstruction& form, Bytes& bytes, Random& random) {
 
 void vary_prefixes(const ZydisInstruction& form, Bytes& bytes, Random& random) {
   if (form.mode() == Mode::bits32) return;
-  if (form.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX) {
+  if (form.is_evex()) {
+    constexpr uint8_t kZeroes = 0x80, kLength = 0x60, kBroadcastsOrRounds = 0x10;
+    bytes[1] ^= random.below(16) << 4;
+    if (!one_in(4, random)) bytes[2] ^= random.below(16) << 3;
+    bytes[3] =
+        (bytes[3] & kLength) | (one_in(4, random) ? 8 : random.below(16)) | (one_in(3, random) ? kZeroes : 0);
+    if (one_in(3, random)) bytes[3] |= kBroadcastsOrRounds;
+    if ((bytes[3] & kBroadcastsOrRounds) != 0 && form.raw.modrm.mod == 3) bytes[3] ^= random.next() & kLength;
+  } else if (form.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX) {
     bytes[1] ^= random.below(8) << 5;
     if (!one_in(4, random)) bytes[2] ^= random.below(16) << 3;
   } else if (form.has(ZYDIS_ATTRIB_HAS_REX)) {

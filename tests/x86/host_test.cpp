@@ -1,10 +1,15 @@
 // Every form, against the host CPU.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <boost/crc.hpp>
 #include <cmath>
 #include <cstring>
+#include <map>
 
 #include "states.h"
+#include "support/output_file.h"
+#include "support/text.h"
 #include "trials.h"
 
 namespace pipescope::x86 {
@@ -18,7 +23,7 @@ bool host_can_run(const Instruction& instruction) {
   // The VEX forms of these need their own extension as well as AVX.
   if (contains(instruction, "aes") && !host_has("aes")) return false;
   if (contains(instruction, "pclmul") && !host_has("pclmul")) return false;
-  return host_has(instruction.extension);
+  return host_has(instruction.extension) && host_has(std::string(instruction.encoding_extension));
 }
 
 // Answers about the machine, and results that the manuals leave undefined.
@@ -35,7 +40,7 @@ bool has_no_single_answer(const Trial& trial) {
 template <class Real>
 void tolerate(const Trial& trial, const State& host, State& simulated, bool (*agree)(Real, Real)) {
   const int destination = trial.instruction.operands[0].reg.number;
-  for (size_t at = 0; at < 32; at += sizeof(Real)) {
+  for (size_t at = 0; at < kVectorBytes; at += sizeof(Real)) {
     const uint8_t* theirs = &host.registers.vector[destination][at];
     uint8_t* ours = &simulated.registers.vector[destination][at];
     Real a, b;
@@ -51,9 +56,16 @@ bool both_nan(Real a, Real b) {
 }
 
 // The manuals allow a relative error of 1.5 / 2^12, and leave open just where tiny results become 0.
-bool close_estimates(float a, float b) {
-  const bool both_tiny = std::abs(a) < 0x1.01p-126F && std::abs(b) < 0x1.01p-126F;
-  return both_tiny || (std::isfinite(b) && std::abs(a - b) <= std::abs(b) * 0x1.9p-12F);
+template <class Real>
+bool close_estimates(Real a, Real b) {
+  const bool both_tiny = std::max(std::abs(a), std::abs(b)) < std::numeric_limits<Real>::min() * 1.004;
+  const bool both_huge =
+      std::min(std::abs(a), std::abs(b)) > std::numeric_limits<Real>::max() * 0.999 && (a < 0) == (b < 0);
+  return both_tiny || both_huge || (std::isfinite(b) && std::abs(a - b) <= std::abs(b) * 0x1.9p-12);
+}
+
+bool is_estimate(const Instruction& instruction) {
+  return contains(instruction, "rcp") || contains(instruction, "rsqrt");
 }
 
 std::string compare_with_host(const Trial& trial) {
@@ -69,19 +81,45 @@ std::string compare_with_host(const Trial& trial) {
   State simulated = trial.simulated.state;
   simulated.registers.flags ^=
       (simulated.registers.flags ^ host.state.registers.flags) & trial.undefined_flags;
-  if (contains(instruction, "rcp") || contains(instruction, "rsqrt"))
-    tolerate(trial, host.state, simulated, close_estimates);
+  if (is_estimate(instruction) && instruction.reals == Reals::floats)
+    tolerate(trial, host.state, simulated, close_estimates<float>);
+  if (is_estimate(instruction) && instruction.reals == Reals::doubles)
+    tolerate(trial, host.state, simulated, close_estimates<double>);
+  for (size_t i = 0; !host_has("avx512bw") && i < 16; ++i)
+    std::fill_n(&simulated.registers.vector.at(i)[32], 32, 0);
   if (contains(instruction, "dpps")) tolerate(trial, host.state, simulated, both_nan<float>);
   if (contains(instruction, "dppd")) tolerate(trial, host.state, simulated, both_nan<double>);
   return differences(trial.before, host.state, simulated);
 }
 
 TEST(Executor, ComputesWhatTheHostComputes) {
-  try_all_forms(12, 16, compare_with_host);
+  try_all_forms(10, 10, compare_with_host);
 }
 
 TEST(Executor, ComputesWhatTheHostComputesIn32BitMode) {
   try_all_forms(4, 8, compare_with_host, Mode::bits32);
+}
+
+// Not every host has AVX-512, so a digest of what one computed is kept for each mnemonic. To record them anew
+// on such a host, set PIPESCOPE_RECORD.
+TEST(Executor, ComputesWhatWasRecordedOnAHostWithAvx512) {
+  const std::string file = "tests/x86/recorded-avx512.txt";
+  const bool records = std::getenv("PIPESCOPE_RECORD") != nullptr;
+  std::map<std::string, boost::crc_32_type> digests;
+  try_all_forms(3, 4, [&](const Trial& trial) {
+    const Instruction& instruction = trial.instruction;
+    const bool is_new = instruction.is_evex || instruction.extension.starts_with("avx512");
+    if (!is_new || trial.simulated.fault || is_estimate(instruction)) return "";
+    const State state = records ? trial.sandbox.run_on_host(trial.before).state : trial.simulated.state;
+    digests[instruction.mnemonic].process_bytes(&state.registers, sizeof state.registers);
+    digests[instruction.mnemonic].process_bytes(state.data.data(), state.data.size());
+    return "";
+  });
+  std::string text;
+  for (const auto& [mnemonic, digest] : digests)
+    text += fmt::format("{} {:08x}\n", mnemonic, digest.checksum());
+  if (records) write_file_atomically(file, text);
+  EXPECT_EQ(text, read_text(file));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@
 // Swaps all registers with `host_registers`, and jumps to `host_code`, which jumps back to one of the exits.
 extern "C" {
 pipescope::x86::Registers host_registers;
-uint64_t host_code, host_entry, host_stack, host_has_avx, host_has_branched;
+uint64_t host_code, host_entry, host_stack, host_has_avx, host_has_avx512, host_has_branched;
 uint32_t host_default_mxcsr = 0x1f80;
 void host_enter();
 void host_exit_branched();
@@ -31,17 +31,26 @@ asm(R"(
   .endm
   .macro each_vector action, move, name
     .irp n, 0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15
-      \action \move, %\name\n, (256 + 32 * \n)
+      \action \move, %\name\n, (256 + 64 * \n)
     .endr
   .endm
   .macro each_vector_and_mmx action
     each_vector \action, movdqu, xmm
     .irp n, 0,1,2,3,4,5,6,7
-      \action movq, %mm\n, (768 + 8 * \n)
+      \action movq, %mm\n, (2304 + 8 * \n)
     .endr
     cmpq $0, host_has_avx(%rip)
     je 1f
     each_vector \action, vmovdqu, ymm
+    cmpq $0, host_has_avx512(%rip)
+    je 1f
+    each_vector \action, vmovdqu64, zmm
+    .irp n, 16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
+      \action vmovdqu64, %zmm\n, (256 + 64 * \n)
+    .endr
+    .irp n, 0,1,2,3,4,5,6,7
+      \action kmovq, %k\n, (2368 + 8 * \n)
+    .endr
 1:
   .endm
   .macro load move, reg, at
@@ -61,7 +70,7 @@ host_enter:
   mov %eax, %es
   movq $0, host_has_branched(%rip)
   each_vector_and_mmx load
-  pushq host_registers + 832(%rip)
+  pushq host_registers + 2432(%rip)
   popfq
   each_general load
   ljmpl *host_entry(%rip)
@@ -72,7 +81,7 @@ host_exit:
   each_general save
   mov host_stack(%rip), %rsp
   pushfq
-  popq host_registers + 832(%rip)
+  popq host_registers + 2432(%rip)
   cld
   each_vector_and_mmx save
   cmpq $0, host_has_avx(%rip)
@@ -91,9 +100,10 @@ host_exit:
 namespace pipescope::x86 {
 namespace {
 
-static_assert(offsetof(x86::Registers, vector) == 256 && offsetof(x86::Registers, mmx) == 768 &&
-              offsetof(x86::Registers, flags) == 832);
+static_assert(offsetof(x86::Registers, vector) == 256 && offsetof(x86::Registers, mmx) == 2304 &&
+              offsetof(x86::Registers, flags) == 2432);
 
+constexpr Address kSandbox = 0x5000'0000;  // always the same, so that recorded results hold
 constexpr size_t kPage = 4096;
 constexpr size_t kDataOffset = kPage + 1024;
 constexpr size_t kBranchOffset = 64;
@@ -150,6 +160,7 @@ bool host_has(const std::string& extension) {
   const auto extended = [](int bit) { return cpuid_bit(0x80000001, kEcx, bit); };
   const auto newer = [](int reg, int bit) { return cpuid_bit(7, reg, bit); };
   static const bool avx = __builtin_cpu_supports("avx");
+  static const bool avx512 = __builtin_cpu_supports("avx512bw");
   static const std::map<std::string, bool> extensions{{"", true},
                                                       {"sse2", true},
                                                       {"sse3", basic(0)},
@@ -177,14 +188,26 @@ bool host_has(const std::string& extension) {
                                                       {"sha", newer(kEbx, 29)},
                                                       {"gfni", avx && newer(kEcx, 8)},
                                                       {"vaes", avx && newer(kEcx, 9)},
-                                                      {"vpclmul", avx && newer(kEcx, 10)}};
+                                                      {"vpclmul", avx && newer(kEcx, 10)},
+                                                      {"avx512f", avx512 && newer(kEbx, 16)},
+                                                      {"avx512vl", avx512 && newer(kEbx, 31)},
+                                                      {"avx512bw", avx512 && newer(kEbx, 30)},
+                                                      {"avx512dq", avx512 && newer(kEbx, 17)},
+                                                      {"avx512cd", avx512 && newer(kEbx, 28)},
+                                                      {"avx512ifma", avx512 && newer(kEbx, 21)},
+                                                      {"avx512vbmi", avx512 && newer(kEcx, 1)},
+                                                      {"avx512vbmi2", avx512 && newer(kEcx, 6)},
+                                                      {"avx512vpopcntdq", avx512 && newer(kEcx, 14)},
+                                                      {"avx512bitalg", avx512 && newer(kEcx, 12)},
+                                                      {"avx512vnni", avx512 && newer(kEcx, 11)}};
   return extensions.at(extension);
 }
 
 Sandbox::Sandbox(Mode mode)
     : mode_(mode),
-      pages_(static_cast<uint8_t*>(mmap(nullptr, 2 * kPage, PROT_READ | PROT_WRITE | PROT_EXEC,
-                                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0))) {
+      pages_(static_cast<uint8_t*>(mmap(reinterpret_cast<void*>(kSandbox), 2 * kPage,
+                                        PROT_READ | PROT_WRITE | PROT_EXEC,
+                                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0))) {
   if (pages_ == MAP_FAILED) throw std::runtime_error("cannot map the sandbox");
   const auto base = reinterpret_cast<Address>(pages_);
   image_.segments = {{.name = "code", .address = base, .size = kPage, .executable = true},
@@ -193,6 +216,7 @@ Sandbox::Sandbox(Mode mode)
   host_code = base;
   host_entry = base | (mode == Mode::bits32 ? kCode32 : kCode64) << 32;
   host_has_avx = host_has("avx");
+  host_has_avx512 = host_has("avx512bw");
   catch_faults(on_fault);
 }
 
@@ -270,6 +294,9 @@ Outcome Sandbox::run_on_host(const State& state) {
   }
   host_enter();
   Outcome outcome{{host_registers, {}, state.mxcsr}, host_has_branched != 0};
+  // A host without AVX-512 has no bytes there to clear.
+  for (size_t i = 0; host_has_avx512 == 0 && i < 16; ++i)
+    std::fill_n(&outcome.state.registers.vector.at(i)[32], 32, 0);
   if (mode_ == Mode::bits32) {
     // What 32-bit code cannot see is undefined afterwards.
     for (size_t i = 0; i < 16; ++i) {

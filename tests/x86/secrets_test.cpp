@@ -98,10 +98,22 @@ TEST(Secrets, DecideWhichLanesAMaskTouches) {
     EXPECT_EQ(leaks_of_eax(std::string("movd xmm0,eax | ") + line), "3: address xmm0; ") << line;
 }
 
+TEST(Secrets, PassThroughMaskRegisters) {
+  EXPECT_EQ(leaks_of_eax("kmovw k1,eax | vmovdqu32 zmm1{k1},[rsi]"), "3: address k1; ");
+  EXPECT_EQ(
+      leaks_of_eax(
+          "kmovw k1,eax | vpaddd zmm17{k1},zmm2,zmm3 | vmovd ecx,xmm17 | and ecx,7 | mov ecx,[rsi+rcx]"),
+      "6: address rcx; ");
+  EXPECT_EQ(
+      leaks_of_eax("vpbroadcastd zmm17,eax | vpxord zmm17,zmm17,zmm17 | vmovd ecx,xmm17 | mov ecx,[rsi+rcx]"),
+      "");
+}
+
 // A new floating-point instruction must be put on one side or the other.
 TEST(Secrets, EveryFloatingPointFormHasAHazardOrOnlyMovesBits) {
   const auto moves_bits = testing::ContainsRegex(
-      "^v?(p|mov|maskmov|and|or|xor|blend|shuf|unpck|insert|extract|broadcast|gather|test|cvt(si|pi|dq)2)");
+      "^v?(p|mov|maskmov|and|or|xor|blend|shuf|unpck|insert|extract|broadcast|gather|scatter|compress|expand|"
+      "fpclass|test|cvt(si|pi|dq)2)");
   std::set<std::string> unsorted;
   for (const Form& form : sample_forms()) {
     const std::string& name = form.instruction.mnemonic;

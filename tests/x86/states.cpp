@@ -56,8 +56,8 @@ void fill(void* bytes, size_t size, uint64_t style, Random& random) {
 }
 
 void aim_gather(const Operand& memory, const Instruction& instruction, State& state, Random& random) {
-  const size_t lane_bytes = instruction.mnemonic[instruction.mnemonic.find("gather") + 6] == 'd' ? 4 : 8;
-  for (size_t at = 0; at < 32; at += lane_bytes) {
+  const size_t lane_bytes = instruction.mnemonic[instruction.mnemonic.find("er") + 2] == 'd' ? 4 : 8;
+  for (size_t at = 0; at < kVectorBytes; at += lane_bytes) {
     const int64_t index = int64_t(random.below(16)) - 8;
     std::memcpy(&state.registers.vector[memory.index.number][at], &index, lane_bytes);
   }
@@ -126,6 +126,7 @@ State random_state(const Instruction& instruction, const Sandbox& sandbox, Rando
   fill(state.data.data(), kDataSize, style, random);
   if (random.below(2)) fill(registers.general.data(), sizeof registers.general, random.below(7), random);
   std::fill(registers.general.begin() + 16, registers.general.end(), 0);
+  if (random.below(2)) fill(registers.mask.data(), sizeof registers.mask, 6, random);
   registers.flags = random.next() & (kStatusFlags | kDirection);
   state.mxcsr = random_mxcsr(random);
   steer_registers(instruction, sandbox, state, random);

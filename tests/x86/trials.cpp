@@ -23,7 +23,9 @@ Flags undefined_flags(const Variant& variant, const State& state) {
 }
 
 bool is_stray(const Outcome& outcome, Address data) {
-  const auto is_outside = [&](Address address) { return address != 0 && address - data > kDataSize - 32; };
+  const auto is_outside = [&](Address address) {
+    return address != 0 && address - data > kDataSize - kVectorBytes;
+  };
   return outcome.fault == Fault::Kind::wild_access || outcome.fault == Fault::Kind::wild_jump ||
          is_outside(outcome.first.load_address) || is_outside(outcome.first.store_address);
 }
@@ -61,7 +63,7 @@ std::string hex(const void* bytes, size_t size) {
 void try_all_forms(int encodings, int states, const std::function<std::string(const Trial&)>& check,
                    Mode mode) {
   Sandbox sandbox(mode);
-  for (const Form& form : find_forms(mode)) {
+  for (const Form& form : mode == Mode::bits64 ? sample_forms() : find_forms(mode)) {
     const std::string complaint = try_form(form, encodings, states, sandbox, check);
     if (!complaint.empty()) ADD_FAILURE() << complaint;
   }
@@ -80,10 +82,11 @@ std::string differences(const State& before, const State& expected, const State&
                         in(actual));
   };
   const x86::Registers& registers = before.registers;
-  for (uint8_t i = 0; i < 16; ++i) {
-    compare(name_of({RegisterFile::general, i, 8}), &registers.general[i], 8);
-    compare(name_of({RegisterFile::vector, i, 32}), registers.vector[i].data(), 32);
+  for (uint8_t i = 0; i < kVectorRegisters; ++i) {
+    if (i < 16) compare(name_of({RegisterFile::general, i, 8}), &registers.general[i], 8);
+    compare(name_of({RegisterFile::vector, i, kVectorBytes}), registers.vector[i].data(), kVectorBytes);
     if (i < 8) compare(name_of({RegisterFile::mmx, i, 8}), &registers.mmx[i], 8);
+    if (i < 8) compare(name_of({RegisterFile::mask, i, 8}), &registers.mask[i], 8);
   }
   compare("flags", &registers.flags, 8);
   for (size_t i = 0; i < kDataSize; i += 32) compare(fmt::format("data+{}", i), &before.data[i], 32);

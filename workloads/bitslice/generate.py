@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from slicer import aes, camellia, kasumi, misty1, serpent
+from slicer import aes, camellia, gfni, kasumi, misty1, serpent
 from slicer.macro import Macro, word_macros
-from slicer.target import INTEGER, INTEGER_ARGUMENTS, MMX_ARGUMENTS, XMM, XMM_ARGUMENTS, XMM_ARGUMENTS_32, Target
+from slicer.target import INTEGER, INTEGER_ARGUMENTS, MMX_ARGUMENTS, XMM, XMM_ARGUMENTS, XMM_ARGUMENTS_32, ZMM, Target
 
 HERE = Path(__file__).resolve().parent
 
@@ -20,7 +20,7 @@ def sliced(
     target: Target, macros: Callable[[Target], Iterable[Macro]], *names: str, entry: str = ""
 ) -> list[str]:
     return [
-        f".set SLICE, {target.slice_bytes}\n",
+        f".set SLICE, {target.slice_bytes}\n.set KEY_SLICE, {target.key_bytes}\n",
         *(macro.text() for macro in (*macros(target), *word_macros(target))),
         *files("frame", *names),
         *([f"sliced_cipher {entry}\n"] if entry else []),
@@ -60,6 +60,8 @@ KERNELS: dict[str, Callable[[], list[str]]] = {
     "aes-64": partial(sliced, INTEGER, aes.macros, "aes", entry="aes_bitslice64, 16, 2*BLOCK"),
     "aes-128": partial(sliced, XMM, aes.macros, "aes", entry="aes_bitslice128, 16, 2*BLOCK"),
     "aes-128-ctr": partial(sliced, XMM, aes.macros, "aes", "transpose", "aes-ctr"),
+    "aes-512": partial(sliced, ZMM, aes.macros, "aes", entry="aes_bitslice512, 16, 2*BLOCK"),
+    "camellia-gfni": lambda: [gfni.camellia_maps(), *files("function", folder=HERE.parent / "common"), *files("gfni", folder=HERE.parent / "camellia")],
     "camellia-64": partial(
         sliced, INTEGER, camellia.macros, "camellia", entry="camellia_bitslice64, 16, 3*HALF"
     ),

@@ -1,6 +1,6 @@
 #include "slices.h"
 
-enum { tile = 64, most_words = 256 };
+enum { tile = 64, most_words = 1024 };
 
 // Transposes 64 by 64 bits by swapping the off-diagonal quarters of ever smaller squares.
 static void transpose_tile(uint64_t rows[tile]) {

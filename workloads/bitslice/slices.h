@@ -1,4 +1,4 @@
-// Between ordinary bytes and slices, for set-up and known answers. `lanes` is 64 or 128.
+// Between ordinary bytes and slices, for set-up and known answers. `lanes` is 64, 128 or 512.
 #pragma once
 
 #include <stddef.h>

@@ -87,7 +87,7 @@ void Evaluator::replay(const Code& code, size_t executions) {
       places_.push_back({address, copy});
       address += form->instruction.length;
       executed_.push_back({&form->instruction, own.load_address, own.store_address, address, false, false,
-                           own.quotient_bits});
+                           own.quotient_bits, own.log_entry});
     }
     const isa::Executed& last = recorded[start + length - 1];
     executed_.back().next_address = moved(last.next_address, growth);

@@ -10,9 +10,10 @@ namespace pipescope::tune {
 namespace {
 
 RegisterSet whole_file(isa::RegisterFile file, const Form& user) {
-  return file == isa::RegisterFile::none ? 0
-                                         : isa::first_registers(file, isa::kBitsForEachFile) &
-                                               user.instruction.target->registers() & ~isa::kStackPointerBit;
+  if (file == isa::RegisterFile::none) return 0;
+  const isa::Target& target = *user.instruction.target;
+  const RegisterSet nameable = user.instruction.is_evex ? target.extended_registers() : target.registers();
+  return isa::first_registers(file, isa::kBitsForEachFile) & nameable & ~isa::kStackPointerBit;
 }
 
 // Whether the register that it writes has to be the one that it reads, as in `add eax,1` but not `mov

@@ -198,7 +198,7 @@ class Proposer {
 
   void widen_vectors() {
     const int bits = model_.issue.vector_bits;
-    if (bits == 256) return;
+    if (bits >= 256 && explanation_.split_share == 0) return;
     propose({fmt::format("vector units {} → {} bits", bits, 2 * bits),
              {fmt::format("issue.vector_bits={}", 2 * bits)},
              explanation_.split_share * total_});

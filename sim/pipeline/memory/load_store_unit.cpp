@@ -2,6 +2,16 @@
 
 namespace pipescope::pipeline {
 
+namespace {
+
+uint32_t address_of(const Uop& uop, const Step& step, uint32_t start) {
+  if (uop.element < 0) [[likely]]
+    return start + uop.access_offset;
+  return (*step.operation->element_log)[start][uop.element];
+}
+
+}  // namespace
+
 LoadStoreUnit::LoadStoreUnit(const model::Model& model, Window& window, StoreQueue& stores,
                              PendingLoads& pending_loads, Listener listener)
     : figures_(model.memory),
@@ -38,7 +48,7 @@ void LoadStoreUnit::place(InFlightUop& access, uint32_t address) const {
 
 void LoadStoreUnit::enter_store(InFlightUop& entry, const Step& step) {
   const Uop& uop = *entry.uop;
-  place(entry, step.store_address + uop.access_offset);
+  place(entry, address_of(uop, step, step.store_address));
   entry.own_store = stores_.add({.address = entry.address,
                                  .bytes = uop.access_bytes,
                                  .may_rename = uop.may_rename_memory,
@@ -53,7 +63,7 @@ const Store* LoadStoreUnit::enter_load(InFlightUop& load, const Step& step) {
   const uint32_t instruction = step.operation->id;
   last_load_ = load.sequence;
   if (pending_loads_.is_limited()) pending_loads_.enter();
-  place(load, step.load_address + load.uop->access_offset);
+  place(load, address_of(*load.uop, step, step.load_address));
   const StoreQueue::Match match = stores_.match(load.address, load.uop->access_bytes);
   load.forwarding = match.forwarding;
   load.older_store = match.store;

@@ -55,7 +55,9 @@ void PortBinding::bind(InFlightUop& entry) {
     schedulers_.enter(entry, entry.uop->ports);
   } else {
     const PortSet candidates = within(schedulers_.open_ports(), within(lane_, entry.uop->ports));
-    schedulers_.enter(entry, is_one_port(candidates) ? candidates : choose(candidates));
+    schedulers_.enter(entry, is_one_port(candidates)       ? candidates
+                             : entry.uop->takes_two_passes ? next_in_turn(candidates)
+                                                           : choose(candidates));
   }
   entry.ready += schedulers_.latency(schedulers_.scheduler_of(entry.ports));
 }

@@ -77,6 +77,10 @@ void Caller::run(std::span<const program::Call> calls, uint64_t units, uint64_t 
 void Caller::note(const Executed& executed) {
   flags_.note(*executed.instruction);
   if (executed.load_address == 0 && executed.store_address == 0) return;
+  for_each_access(executed, [&](const Executed& access) { note_access(access); });
+}
+
+void Caller::note_access(const Executed& executed) {
   for (size_t index = 0; index < buffers_.size(); ++index) {
     const program::Buffer& buffer = buffers_[index];
     BufferUse& use = uses_[index];
@@ -86,7 +90,8 @@ void Caller::note(const Executed& executed) {
     }
     if (const uint64_t offset = executed.store_address - buffer.address; offset < buffer.size) {
       const uint64_t end = std::min(offset + access_bytes(*executed.instruction), buffer.size);
-      if (offset <= use.overwritten) use.overwritten = std::max(use.overwritten, end);
+      if (offset <= use.overwritten && !executed.instruction->is_masked())
+        use.overwritten = std::max(use.overwritten, end);
       use.written = std::max(use.written, end);
     }
   }

@@ -41,6 +41,7 @@ class Caller {
  private:
   void run(std::span<const program::Call> calls, uint64_t units, uint64_t most_instructions);
   void note(const Executed& executed);
+  void note_access(const Executed& executed);
 
   program::Program program_;
   program::CallPlan steps_;

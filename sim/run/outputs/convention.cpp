@@ -17,6 +17,7 @@ program::Registers marked_registers(const CallingConvention& convention, uint64_
   if (has_garbage) {
     for (uint64_t& word : registers.general) word = random.next();
     for (uint64_t& word : registers.mmx) word = random.next();
+    for (uint64_t& word : registers.mask) word = random.next();
     for (auto& vector : registers.vector)
       std::ranges::copy(random_bytes(vector.size(), random.next()), vector.begin());
     return registers;

@@ -13,8 +13,9 @@ namespace {
 program::Bytes bytes_of(Register reg, const program::Registers& registers) {
   if (reg.file == RegisterFile::vector)
     return {registers.vector[reg.number].begin(), registers.vector[reg.number].begin() + reg.bytes};
-  const uint64_t word =
-      reg.file == RegisterFile::mmx ? registers.mmx[reg.number] : registers.general[reg.number];
+  const uint64_t word = reg.file == RegisterFile::general
+                            ? registers.general[reg.number]
+                            : (reg.file == RegisterFile::mmx ? registers.mmx : registers.mask)[reg.number];
   const auto bytes = std::bit_cast<std::array<uint8_t, 8>>(word);
   return {bytes.begin(), bytes.begin() + reg.bytes};
 }

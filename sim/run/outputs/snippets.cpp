@@ -33,6 +33,7 @@ program::Registers starting_registers(const program::Plan& plan, TrialInputs& in
   }
   for (auto& vector : registers.vector) std::ranges::copy(inputs.next(vector.size()), vector.begin());
   for (uint64_t& mmx : registers.mmx) mmx = inputs.next_word();
+  for (uint64_t& mask : registers.mask) mask = inputs.next_word();
   if (inputs.has_edge_values())
     registers.flags = (registers.flags & ~uint64_t{kStatusFlags}) | inputs.flags();
   return registers;
@@ -63,6 +64,7 @@ class Iteration {
   Flags flags_read() const { return flags_.read(); }
   const std::map<program::Address, uint64_t>& loads() const { return loads_; }
   uint64_t length() const { return length_; }
+  uint8_t vector_bytes() const { return vector_bytes_; }
 
  private:
   void note(const Executed& executed) {
@@ -70,9 +72,12 @@ class Iteration {
     inputs_ |= (use.read | use.in_addresses) & ~written_;
     written_ |= use.written;
     flags_.note(*executed.instruction);
+    vector_bytes_ = std::max(vector_bytes_, vector_bytes_of(*executed.instruction));
     if (executed.load_address == 0) return;
-    uint64_t& bytes = loads_[executed.load_address];
-    bytes = std::max(bytes, access_bytes(*executed.instruction));
+    for_each_access(executed, [&](const Executed& access) {
+      uint64_t& bytes = loads_[access.load_address];
+      bytes = std::max(bytes, access_bytes(*executed.instruction));
+    });
   }
 
   std::unique_ptr<Machine> machine_;
@@ -81,6 +86,7 @@ class Iteration {
   IncomingFlags flags_;
   std::map<program::Address, uint64_t> loads_;  // their sizes
   uint64_t length_ = 0;
+  uint8_t vector_bytes_ = 32;  // of the widest register, or of a ymm register
 };
 
 // The registers that point into a region, and where the first of them does.
@@ -130,9 +136,9 @@ class SnippetPair final : public KernelPair {
 
   std::vector<KernelInput> inputs_read() override {
     std::vector<KernelInput> inputs;
-    for (const Register reg :
-         registers_in((first_->inputs() | second_->inputs()) & ~pointers_of(plans_.first), 32,
-                      plans_.target().address_bytes()))
+    for (const Register reg : registers_in(
+             (first_->inputs() | second_->inputs()) & ~pointers_of(plans_.first),
+             std::max(first_->vector_bytes(), second_->vector_bytes()), plans_.target().address_bytes()))
       inputs.push_back(register_input(plans_.target(), reg, start_));
     add_flag_inputs(inputs, first_->flags_read() | second_->flags_read(), start_.flags & kStatusFlags);
     for (const program::Segment& segment : first_image_.segments) {
@@ -175,7 +181,8 @@ class SnippetPair final : public KernelPair {
     if (chosen == 0 && runs.outputs.empty()) chosen = first_->written() & second_->written();
     // The stack pointer is never scratch.
     std::vector<Register> compared = registers_in(
-        (results_.empty() ? chosen : 0) | (written & kStackPointerBit), 32, plans_.target().address_bytes());
+        (results_.empty() ? chosen : 0) | (written & kStackPointerBit),
+        std::max(first_->vector_bytes(), second_->vector_bytes()), plans_.target().address_bytes());
     compared.insert(compared.begin(), results_.begin(), results_.end());
     for (const Register reg : compared)
       runs.outputs.push_back(register_output(plans_.target(), reg, first_->machine().registers(),

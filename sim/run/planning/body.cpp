@@ -151,7 +151,8 @@ void Body::describe(program::SnippetPlan& steps) const {
       for (const Register& reg : {operand.reg, operand.base, operand.index}) {
         if (reg.file == RegisterFile::general) used.set(reg.number);
         steps.uses_mmx |= reg.file == RegisterFile::mmx;
-        steps.uses_ymm |= reg.bytes == 32;
+        steps.uses_evex |= instruction.is_evex || reg.file == RegisterFile::mask;
+        steps.vector_bytes = std::max(steps.vector_bytes, reg.bytes);
       }
     }
   }

@@ -60,8 +60,10 @@ class Prober {
       }
     };
     probe.instructions = runner_.run(units, [&](const Executed& executed) {
-      touch(executed.load_address, false);
-      touch(executed.store_address, true);
+      for_each_access(executed, [&](const Executed& access) {
+        touch(access.load_address, false);
+        touch(access.store_address, true);
+      });
       if (!has_reached_data) return;
       ++probe.path.instructions;
       probe.path.taken_branches += executed.taken ? 1 : 0;

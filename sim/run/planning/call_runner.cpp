@@ -68,10 +68,14 @@ void CallRunner::run_untimed(std::span<const program::Call> calls, uint64_t unit
     while (is_in_call_) {
       const std::span<const Executed> batch = std::span(unseen).first(execute(unseen));
       for (const Executed& executed : batch) {
-        if (executed.store_address == 0 || executed.store_address / kCacheLine == last_line) continue;
-        last_line = executed.store_address / kCacheLine;
-        written_pages_.insert(
-            {last_line * kCacheLine / kPage, (last_line * kCacheLine + kWidestStore) / kPage});
+        if (executed.store_address == 0) continue;
+        for_each_access(executed, [&](const Executed& access) {
+          if (std::exchange(last_line, access.store_address / kCacheLine) ==
+              access.store_address / kCacheLine)
+            return;
+          written_pages_.insert(
+              {last_line * kCacheLine / kPage, (last_line * kCacheLine + kWidestStore) / kPage});
+        });
       }
       if (observe) observe(batch);
     }

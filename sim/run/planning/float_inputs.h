@@ -22,7 +22,7 @@ class FloatInputs {
   const program::Program& program_;
   std::vector<const program::Buffer*> buffers_;
   std::set<Address> overwritten_lines_;
-  std::array<const program::Buffer*, 16> origins_{};  // by vector register
+  std::array<const program::Buffer*, isa::kVectorRegisters> origins_{};  // by vector register
   std::set<std::string> misread_;
   const Instruction* first_reader_ = nullptr;
 };

@@ -37,6 +37,7 @@ void seed_vectors(program::Registers& registers) {
     }
   }
   for (uint64_t& mmx : registers.mmx) mmx = random.next() | 1;
+  registers.mask.fill(UINT64_MAX);
 }
 
 bool is_made_up(const program::Segment& segment, const program::Image& image) {

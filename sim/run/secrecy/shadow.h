@@ -38,7 +38,7 @@ class Shadow {
   void set(Address address, uint64_t size, ByteMask secret) {
     for (uint64_t i = 0; i < size; ++i) {
       pages_[(address + i) / kPageSize][(address + i) % kPageSize] =
-          (secret >> i % 32 & 1) != 0 || is_kept_secret(address + i);
+          (secret >> i % 64 & 1) != 0 || is_kept_secret(address + i);
     }
   }
 
@@ -63,7 +63,7 @@ class Shadow {
   }
 
   std::vector<std::pair<Address, uint64_t>> kept_secret_;
-  std::array<std::array<ByteMask, kBitsForEachFile>, 4> registers_{};  // by RegisterFile
+  std::array<std::array<ByteMask, kBitsForEachFile>, 5> registers_{};  // by RegisterFile
   std::unordered_map<uint64_t, std::bitset<kPageSize>> pages_;
 };
 

@@ -99,26 +99,23 @@ std::vector<Leak> Tracker::take_leaks() {
 }
 
 // For the instructions that load from more places than an Executed has room for.
-Address Tracker::address_of(const Execution& execution, const Operand& memory, uint64_t index) const {
+Address Tracker::address_of(const Execution& execution, const Operand& memory) const {
   const uint64_t base = memory.base ? execution.before.general[memory.base.number] : 0;
   const uint64_t segment = memory.is_fs_relative ? plan_.program.image.thread_block : 0;
-  return uint32_t(segment + base + index * memory.scale + memory.value);
+  return uint32_t(segment + base + memory.value);
 }
 
 ByteMask Tracker::read(const Execution& execution, const Operand& operand) const {
   if (operand.kind != Operand::Kind::memory) return shadow_.of(operand.reg);
-  if (const unsigned index_bytes = execution.flow.gather_index_bytes) {
-    const uint8_t* indices = execution.before.vector[operand.index.number].data();
+  if (execution.instruction.elements != 0) {
     ByteMask secret = 0;
-    for (unsigned at = 0; at < operand.index.bytes; at += index_bytes) {
-      int32_t index = 0;
-      std::memcpy(&index, indices + at, sizeof index);
-      secret |= shadow_.of(address_of(execution, operand, index), operand.bytes);
-    }
+    for_each_access(execution.executed, [&](const Executed& element) {
+      secret |= shadow_.of(element.load_address, operand.bytes);
+    });
     return secret;
   }
   const bool is_plain_pointer = operand.is_implicit && !operand.index;  // a string comparison has two
-  return shadow_.of(is_plain_pointer ? address_of(execution, operand, 0) : execution.executed.load_address,
+  return shadow_.of(is_plain_pointer ? address_of(execution, operand) : execution.executed.load_address,
                     operand.bytes);
 }
 
@@ -139,9 +136,12 @@ ByteMask Tracker::read_inputs(const Execution& execution) const {
 
 void Tracker::write(const Execution& execution, const Operand& operand, ByteMask secret) {
   if (operand.reg) return shadow_.set(operand.reg, secret, execution.instruction.is_vex);
-  const Address address = execution.executed.store_address;
-  if (execution.flow.mask_operand >= 0) secret |= shadow_.of(address, operand.bytes);
-  shadow_.set(address, operand.bytes, secret);
+  // What a mask leaves alone stays secret. The elements of a scatter are all really written.
+  const bool may_keep = execution.flow.mask_operand >= 0 && execution.instruction.elements == 0;
+  for_each_access(execution.executed, [&](const Executed& access) {
+    shadow_.set(access.store_address, operand.bytes,
+                secret | (may_keep ? shadow_.of(access.store_address, operand.bytes) : 0));
+  });
 }
 
 void Tracker::write_outputs(const Execution& execution, ByteMask secret) {
@@ -149,8 +149,7 @@ void Tracker::write_outputs(const Execution& execution, ByteMask secret) {
   for (const Operand& operand : instruction.operands) {
     if (operand.is_written && !operand.is_stepped) write(execution, operand, secret);
   }
-  if (execution.flow.gather_index_bytes != 0)
-    write(execution, instruction.operands[execution.flow.mask_operand], 0);
+  if (instruction.elements != 0) write(execution, instruction.operands[execution.flow.mask_operand], 0);
   shadow_.flags &= ~instruction.flags_written | instruction.flags_passed_on;
   if (secret) shadow_.flags |= instruction.flags_written & ~execution.flow.constant_flags;
   for (uint8_t number = 0; instruction.clears_upper_halves && number < 16; ++number) {

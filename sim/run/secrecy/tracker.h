@@ -36,7 +36,7 @@ class Tracker {
   void note(const Instruction& instruction, Leak::Kind kind, const std::string& carrier,
             Hazard hazard = Hazard::none);
 
-  Address address_of(const Execution& execution, const Operand& memory, uint64_t index) const;
+  Address address_of(const Execution& execution, const Operand& memory) const;
   ByteMask read(const Execution& execution, const Operand& operand) const;
   ByteMask read_inputs(const Execution& execution) const;
   void write(const Execution& execution, const Operand& operand, ByteMask secret);

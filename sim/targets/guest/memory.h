@@ -17,7 +17,7 @@ enum class Access : uint8_t { load, store };
 class Memory {
  public:
   // Vector operands are read a whole register at a time, so this much can be read past any guest byte.
-  static constexpr size_t kPadding = 32;
+  static constexpr size_t kPadding = 64;
 
   // The stretch of memory that an instruction touched last, and most likely touches next.
   struct Window {
@@ -64,7 +64,7 @@ class Memory {
 
   std::vector<Region> regions_;  // by address
   bool is_forgiving_ = false;
-  std::array<uint64_t, 8> scratch_{};
+  std::array<uint64_t, 16> scratch_{};
 };
 
 }  // namespace pipescope::guest

@@ -23,13 +23,24 @@ std::span<const Extension> extensions() {
       {"avx2", 7, rbx, 1 << 5, {ZYDIS_ISA_SET_AVX2, ZYDIS_ISA_SET_AVX2GATHER}, true},
       {"fma", 1, rcx, 1 << 12, {ZYDIS_ISA_SET_FMA}, true},
       {"f16c", 1, rcx, 1 << 29, {ZYDIS_ISA_SET_F16C}, true},
-      {"vaes", 7, rcx, 1 << 9, {ZYDIS_ISA_SET_VAES}, true},
-      {"vpclmul", 7, rcx, 1 << 10, {ZYDIS_ISA_SET_VPCLMULQDQ}, true},
-      {"gfni", 7, rcx, 1 << 8, {ZYDIS_ISA_SET_GFNI, ZYDIS_ISA_SET_AVX_GFNI}},
+      {"vaes", 7, rcx, 1 << 9, {ZYDIS_ISA_SET_VAES}, true, "AVX512_VAES_"},
+      {"vpclmul", 7, rcx, 1 << 10, {ZYDIS_ISA_SET_VPCLMULQDQ}, true, "AVX512_VPCLMULQDQ_"},
+      {"gfni", 7, rcx, 1 << 8, {ZYDIS_ISA_SET_GFNI, ZYDIS_ISA_SET_AVX_GFNI}, false, "AVX512_GFNI_"},
       {"rdrand", 1, rcx, 1 << 30, {ZYDIS_ISA_SET_RDRAND}},
       {"rdseed", 7, rbx, 1 << 18, {ZYDIS_ISA_SET_RDSEED}},
       {"prefetchw", kExtendedLeaves + 1, rcx, 1 << 8, {ZYDIS_ISA_SET_PREFETCH_NOP}},
       {"xsave", 1, rcx, 3 << 26, {ZYDIS_ISA_SET_XSAVE}},
+      {"avx512f", 7, rbx, 1U << 16, {}, true, "AVX512F_"},
+      {"avx512vl", 7, rbx, 1U << 31, {}, true},
+      {"avx512bw", 7, rbx, 1U << 30, {}, true, "AVX512BW_"},
+      {"avx512dq", 7, rbx, 1U << 17, {}, true, "AVX512DQ_"},
+      {"avx512cd", 7, rbx, 1U << 28, {}, true, "AVX512CD_"},
+      {"avx512ifma", 7, rbx, 1U << 21, {}, true, "AVX512_IFMA_"},
+      {"avx512vbmi", 7, rcx, 1U << 1, {}, true, "AVX512_VBMI_"},
+      {"avx512vbmi2", 7, rcx, 1U << 6, {}, true, "AVX512_VBMI2_"},
+      {"avx512vpopcntdq", 7, rcx, 1U << 14, {}, true, "AVX512_VPOPCNTDQ_"},
+      {"avx512bitalg", 7, rcx, 1U << 12, {}, true, "AVX512_BITALG_"},
+      {"avx512vnni", 7, rcx, 1U << 11, {}, true, "AVX512_VNNI_"},
   };
   return kAll;
 }
@@ -54,10 +65,19 @@ const char* extension_of(const ZydisDecodedInstruction& parsed) {
     if (parsed.meta.isa_ext == ZYDIS_ISA_EXT_SSE2) return "sse2";
   }
   if (parsed.mnemonic == ZYDIS_MNEMONIC_LZCNT) return "lzcnt";  // Zydis files one form under AMD
+  const std::string_view set = ZydisISASetGetString(parsed.meta.isa_set);
   for (const Extension& extension : extensions()) {
-    if (std::ranges::count(extension.sets, parsed.meta.isa_set) != 0) return extension.name;
+    if (std::ranges::count(extension.sets, parsed.meta.isa_set) != 0 ||
+        (!extension.avx512_sets.empty() && set.starts_with(extension.avx512_sets)))
+      return extension.name;
   }
   return "";
+}
+
+std::string_view encoding_extension_of(const ZydisDecodedInstruction& parsed) {
+  if (parsed.encoding != ZYDIS_INSTRUCTION_ENCODING_EVEX) return "";
+  const std::string_view set = ZydisISASetGetString(parsed.meta.isa_set);
+  return set.ends_with("_128") || set.ends_with("_256") ? "avx512vl" : "avx512f";
 }
 
 }  // namespace pipescope::x86

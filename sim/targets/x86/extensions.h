@@ -3,6 +3,7 @@
 #include <Zydis/Zydis.h>
 
 #include <span>
+#include <string_view>
 
 #include "targets/x86/registers.h"
 
@@ -17,6 +18,7 @@ struct Extension {
   uint32_t bits;
   std::array<ZydisISASet, 2> sets;
   bool needs_ymm_state = false;  // the operating system must save those registers
+  std::string_view avx512_sets;  // the start of the names of further sets, one for each vector length
 };
 
 // All that the executor runs beyond what every x86-64 CPU has.
@@ -26,5 +28,8 @@ const CpuIdentity& universal_cpu(Mode mode = Mode::bits64);
 
 // As in Instruction::extension.
 const char* extension_of(const ZydisDecodedInstruction& parsed);
+
+// As in Instruction::encoding_extension.
+std::string_view encoding_extension_of(const ZydisDecodedInstruction& parsed);
 
 }  // namespace pipescope::x86

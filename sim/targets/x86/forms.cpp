@@ -37,6 +37,15 @@ std::vector<Bytes> openings() {
       }
     }
   }
+  // EVEX likewise, with k1 as its mask or none.
+  for (const uint8_t map : {0xf1, 0xf2, 0xf3}) {
+    for (const uint8_t width_and_register : {0x44, 0xc4, 0x7c, 0xfc}) {
+      for (const uint8_t length_and_mask : {0x08, 0x28, 0x48, 0x09, 0x29, 0x49}) {
+        for (uint8_t prefix = 0; prefix < 4; ++prefix)
+          all.push_back({0x62, map, uint8_t(width_and_register | prefix), length_and_mask});
+      }
+    }
+  }
   return all;
 }
 
@@ -52,7 +61,8 @@ std::string signature(const ZydisInstruction& parsed) {
        {ZYDIS_ATTRIB_HAS_LOCK, ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE, ZYDIS_ATTRIB_HAS_REPNE}) {
     key += char(parsed.has(prefix));
   }
-  key += char(parsed.raw.imm[0].size);
+  key += {char(parsed.raw.imm[0].size), char(parsed.encoding),
+          char(parsed.is_evex() ? parsed.avx.vector_length / 128 : 0)};
   for (const ZydisDecodedOperand& operand : std::span(parsed.operands.data(), parsed.operand_count)) {
     const bool is_register = operand.type == ZYDIS_OPERAND_TYPE_REGISTER;
     key += {char(operand.type), char(operand.size / 8),
@@ -67,7 +77,8 @@ class FormFinder {
 
   std::vector<Form> find() {
     for (const Bytes& opening : openings()) {
-      const bool has_escape = std::ranges::count(opening, 0x0f) || std::ranges::count(opening, 0xc4);
+      const bool has_escape = std::ranges::count(opening, 0x0f) || std::ranges::count(opening, 0xc4) ||
+                              std::ranges::count(opening, 0x62);
       for (int opcode = 0; opcode < 256; ++opcode) {
         if (has_escape || !is_prefix_or_escape(opcode)) try_opcode(opening, opcode);
       }

@@ -36,7 +36,7 @@ class Executor final : public Machine {
   }
 
   Registers registers() const override {
-    Registers registers{.vector = cpu_.vector};
+    Registers registers{.vector = cpu_.vector, .mask = cpu_.mask};
     std::ranges::copy(cpu_.general, registers.general.begin());
     for (size_t i = 0; i < cpu_.mmx.size(); ++i) registers.mmx[i] = read_as<uint64_t>(cpu_.mmx[i].data());
     registers.flags = cpu_.control_flags | cpu_.flags.bits();
@@ -48,6 +48,7 @@ class Executor final : public Machine {
       cpu_.general[i] =
           cpu_.mode == Mode::bits32 ? static_cast<uint32_t>(registers.general[i]) : registers.general[i];
     cpu_.vector = registers.vector;
+    cpu_.mask = registers.mask;
     for (size_t i = 0; i < cpu_.mmx.size(); ++i) write_as(cpu_.mmx[i].data(), registers.mmx[i]);
     cpu_.flags.set_bits(registers.flags);
     cpu_.control_flags = registers.flags & ~uint64_t{kStatusFlags};

@@ -28,9 +28,11 @@ std::string name_of(Register reg) {
     case RegisterFile::general:
       return general_name(reg);
     case RegisterFile::vector:
-      return (reg.bytes == 32 ? "ymm" : "xmm") + std::to_string(reg.number);
+      return (reg.bytes == 64 ? "zmm" : reg.bytes == 32 ? "ymm" : "xmm") + std::to_string(reg.number);
     case RegisterFile::mmx:
       return "mm" + std::to_string(reg.number);
+    case RegisterFile::mask:
+      return "k" + std::to_string(reg.number);
     case RegisterFile::none:
       break;
   }
@@ -39,16 +41,19 @@ std::string name_of(Register reg) {
 
 Register register_named(std::string_view name) {
   const std::string wanted = lower_case(name.substr(name.starts_with('%') ? 1 : 0));
-  for (uint8_t number = 0; number < 16; ++number) {
+  for (uint8_t number = 0; number < kVectorRegisters; ++number) {
     using enum RegisterFile;
-    const std::initializer_list<Register> views{{general, number, 1},
-                                                {general, number, 2},
-                                                {general, number, 4},
-                                                {general, number, 8},
+    const uint8_t low = number % 16;
+    const std::initializer_list<Register> views{{general, low, 1},
+                                                {general, low, 2},
+                                                {general, low, 4},
+                                                {general, low, 8},
                                                 {general, uint8_t(number % 4), 1, true},
                                                 {vector, number, 16},
                                                 {vector, number, 32},
-                                                {mmx, uint8_t(number % 8), 8}};
+                                                {vector, number, 64},
+                                                {mmx, uint8_t(number % 8), 8},
+                                                {mask, uint8_t(number % 8), 8}};
     for (const Register reg : views) {
       if (name_of(reg) == wanted) return reg;
     }

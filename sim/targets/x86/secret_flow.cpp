@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "isa/register_use.h"
+
 namespace pipescope::x86 {
 namespace {
 
@@ -23,26 +25,30 @@ bool has_equal_sources(const Instruction& instruction) {
 
 bool cancels(std::string_view name) {
   return is_any(name, {"xor", "sub", "cmp", "andn", "pxor", "xorps", "xorpd", "pandn", "andnps", "andnpd"}) ||
-         starts_with_any(name, {"psub", "pcmpeq", "pcmpgt"});
+         starts_with_any(name, {"psub", "pcmpeq", "pcmpgt", "pxor", "pandn", "kxor", "kxnor", "kandn"});
 }
 
 bool is_bytewise(std::string_view name, const Instruction& instruction) {
+  if (instruction.is_masked() || std::ranges::any_of(instruction.operands, &Operand::is_broadcast))
+    return false;
   const bool is_string = !instruction.operands.empty() && instruction.operands[0].is_implicit &&
                          starts_with_any(name, {"movs", "stos", "lods"});
   return is_string ||
          is_any(name, {"mov", "movzx", "movd", "movq", "push", "pop", "lddqu", "not", "test", "or", "xor",
                        "por", "pxor"}) ||
-         starts_with_any(name, {"movap", "movup", "movdq", "movnt", "cmov", "and", "pand", "orp", "xorp"});
+         starts_with_any(name, {"movap", "movup", "movdq", "movnt", "cmov", "and", "pand", "orp", "xorp",
+                                "por", "pxor", "pternlog"});
 }
 
 // The bytes of the result that an immediate does not settle.
 ByteMask bytes_passed(std::string_view name, const Instruction& instruction) {
   if (name == "movd" || name == "movq") return first_bytes(name == "movd" ? 4 : 8);
-  ByteMask passed = UINT32_MAX;
+  ByteMask passed = kAllBytes;
   if (!is_any(name, {"and", "test", "or"}) || instruction.operands[1].kind != Operand::Kind::immediate)
     return passed;
   for (int i = 0; i < 8; ++i) {
-    if (uint8_t(instruction.operands[1].value >> 8 * i) == (name == "or" ? 0xff : 0)) passed &= ~(1U << i);
+    if (uint8_t(instruction.operands[1].value >> 8 * i) == (name == "or" ? 0xff : 0))
+      passed &= ~(ByteMask{1} << i);
   }
   return passed;
 }
@@ -60,8 +66,9 @@ bool computes_with_reals(std::string_view name, const Instruction& instruction) 
   const auto is_vector = [](const Operand& operand) { return operand.reg.file == RegisterFile::vector; };
   if (name.starts_with("cvt")) return !starts_with_any(name, {"cvtsi2", "cvtpi2", "cvtdq2"});
   return std::ranges::any_of(instruction.operands, is_vector) &&
-         starts_with_any(name, {"add", "sub", "mul", "hadd", "hsub", "dp", "fm", "fnm", "min", "max", "cmp",
-                                "comi", "ucomi", "round", "rcp", "rsqrt"});
+         starts_with_any(name, {"add",    "sub",      "mul",    "hadd",  "hsub",  "dp",    "fm",  "fnm",
+                                "min",    "max",      "cmp",    "comi",  "ucomi", "round", "rcp", "rsqrt",
+                                "scalef", "rndscale", "reduce", "range", "get",   "fixup"});
 }
 
 Hazard hazard_of(std::string_view name, const Instruction& instruction) {
@@ -100,10 +107,9 @@ Flow secret_flow(const Instruction& instruction) {
             .variable_time = variable_time_of(instruction)};
   if (is_any(name, {"and", "or", "xor", "test", "andn"})) flow.constant_flags = kCarry | kOverflow;
   if (starts_with_any(name, {"maskmov", "pmaskmov"})) flow.mask_operand = 1;
-  if (const size_t at = name.find("gather"); at != std::string_view::npos) {
-    flow.mask_operand = 2;
-    flow.gather_index_bytes = name[at + std::size("gather") - 1] == 'd' ? 4 : 8;
-  }
+  if (instruction.elements != 0) flow.mask_operand = 2;
+  if (instruction.is_masked() && use_of(instruction).touches_memory)
+    flow.mask_operand = static_cast<int>(instruction.operands.size()) - 1;
   // A bit's number can reach far past a memory operand.
   if (name.starts_with("bt") && !instruction.operands[0].reg) flow.offset_operand = 1;
   return flow;

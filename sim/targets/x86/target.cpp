@@ -24,6 +24,9 @@ class X86 final : public Target {
     return first_registers(RegisterFile::general, count) | first_registers(RegisterFile::vector, count) |
            first_registers(RegisterFile::mmx, 8);
   }
+  RegisterSet extended_registers() const override {
+    return registers() | first_registers(RegisterFile::mask, 8) | (is_32_bit() ? 0 : kAllVector);
+  }
   const CpuIdentity& universal_cpu() const override { return x86::universal_cpu(mode_); }
   const program::Toolchain& toolchain() const override { return x86::toolchain(mode_); }
   const Rewriter& rewriter() const override { return x86::rewriter(mode_); }
@@ -45,7 +48,7 @@ class X86 final : public Target {
   std::string name_of(Register reg) const override { return x86::name_of(reg); }
   Register register_named(std::string_view name) const override {
     const Register reg = x86::register_named(name);
-    return (bit_of(reg) & registers()) != 0 &&
+    return (bit_of(reg) & extended_registers()) != 0 &&
                    (reg.file != RegisterFile::general || reg.bytes <= address_bytes())
                ? reg
                : Register{};

@@ -46,6 +46,9 @@
     sub qword ptr [rsp + REMAINING], LANES
     ja .L\name\()_batch
 .L\name\()_done:
+    .if SLICE > 16
+    vzeroupper
+    .endif
     mov rsp, [rsp + CALLERS_STACK]
     .irp register, r15, r14, r13, r12, rbp, rbx
     pop \register

@@ -33,7 +33,7 @@ def mix_column(target: Target) -> Macro:
     macro = Macro(
         "mix_column", target, "to = MixColumns(from) ^ key, on the 32 slices of a column.", attempts=0
     )
-    to, source, key = (macro.slices(name, 32) for name in ("to", "from", "key"))
+    to, source, key = macro.slices("to", 32), macro.slices("from", 32), macro.key_slices("key", 32)
 
     def a(row: int, bit: int) -> Gate:
         return macro.load(source[8 * (row % 4) + 7 - bit])

@@ -14,6 +14,8 @@ from .tower import Design, InversionSbox
 
 Value = TypeVar("Value")
 
+MODULUS = 0x169
+
 # The input bits that each output bit sums; bit 1 is the most significant.
 F = ("26", "17", "358", "38", "47", "25", "18", "46")
 H = ("256", "26", "47", "28", "37", "18", "15", "36")
@@ -28,18 +30,21 @@ def _table(rows: Sequence[str]) -> list[int]:
     )
 
 
-def _inversion_sbox() -> InversionSbox:
-    """g reads a byte in the basis 1, alpha, alpha^2, alpha^3, and the same times beta."""
-    field, beta = Field(0x169), 2
+def maps_around_inversion() -> tuple[Field, list[int], list[int]]:
+    """The field, and the tables of the linear maps before and after it.
+
+    g reads a byte in the basis 1, alpha, alpha^2, alpha^3, and the same times beta.
+    """
+    field, beta = Field(MODULUS), 2
     alpha = field.power(beta, 238)
     element = linear_map(
         [field.multiply(field.power(alpha, i % 4), field.power(beta, i // 4)) for i in range(8)]
     )
     h = _table(H)
-    return InversionSbox(field, [element[x] for x in _table(F)], [h[element.index(x)] for x in range(256)])
+    return field, [element[x] for x in _table(F)], [h[element.index(x)] for x in range(256)]
 
 
-SBOX = _inversion_sbox()
+SBOX = InversionSbox(*maps_around_inversion())
 DESIGN = Design(gf16_basis=(109, 1), gf256_basis=(12, 49), seed=16)
 
 

@@ -3,8 +3,9 @@
 from collections import Counter
 from textwrap import wrap
 
+from . import ternary
 from .allocate import Code, Place, Spill
-from .circuit import Circuit
+from .circuit import Circuit, Gate
 from .schedule import best_code
 from .target import Target
 
@@ -39,24 +40,40 @@ class Macro(Circuit):
             return [f"[{base} + (({i} + \\{turn}) & {count - 1})*{size}]" for base, i in places]
         return [f"[{base} + {i}*{size}]" for base, i in places]
 
+    def key_slices(self, parameter: str, count: int) -> list[str]:
+        """The same for slices of a key, which are alike in every lane."""
+        if not self._target.is_ternary:
+            return self.slices(parameter, count)
+        self.parameters.append(parameter)
+        return [f"qword ptr [\\{parameter} + {i}*8]{ternary.BROADCAST}" for i in range(count)]
+
     def compile(self) -> Code:
         return best_code(self, len(self._target.registers), self._attempts)
 
     def text(self, code: Code | None = None) -> str:
-        code = code or self.compile()
-        names = self._register_names(code)
+        if self._target.is_ternary:
+            lines = ternary.compile_circuit(self, self._target.registers)
+        else:
+            lines = self._lines(code or self.compile())
         titles = {gate: section.title for section in self.sections for gate in section.gates}
         body, title = list(self._pointer_loads), ""
-        for op, destination, source, gate in code.instructions:
+        for gate, line in lines:
             if titles[gate] != title:
                 title = titles[gate]
                 body.append(f"# {title}")
-            operands = (self._operand(place, names) for place in (destination, source) if place is not None)
-            body.append(self._target.formats[op].format(*operands))
-        length = len(self._pointer_loads) + len(code.instructions)
+            body.append(line)
+        length = len(self._pointer_loads) + len(lines)
         head = [f"# {line}" for line in wrap(f"{self._comment} {length} instructions.", 108)]
         head.append(f".macro {self.name} {', '.join(self.parameters)}")
         return "\n".join([*head, *(f"    {line}" for line in body), ".endm", ""])
+
+    def _lines(self, code: Code) -> list[tuple[Gate, str]]:
+        names = self._register_names(code)
+        lines = []
+        for op, destination, source, gate in code.instructions:
+            operands = (self._operand(place, names) for place in (destination, source) if place is not None)
+            lines.append((gate, self._target.formats[op].format(*operands)))
+        return lines
 
     def _pointer_to(self, parameter: str, offset: int) -> str:
         pointer = self._target.pointers[len(self._pointer_loads)]
@@ -85,6 +102,7 @@ def word_macros(target: Target) -> list[Macro]:
     for to, source in zip(copy.slices("to", 16), copy.slices("from", 16), strict=True):
         copy.store(to, copy.operand(source))
     xor = Macro("xor_word", target, "to = left ^ right, on 16 slices.", attempts=0)
-    for to, left, right in zip(*(xor.slices(name, 16) for name in ("to", "left", "right")), strict=True):
+    operands = xor.slices("to", 16), xor.slices("left", 16), xor.key_slices("right", 16)
+    for to, left, right in zip(*operands, strict=True):
         xor.store(to, xor.xor(xor.operand(left), xor.operand(right)))
     return [copy, xor]

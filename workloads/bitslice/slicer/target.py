@@ -11,6 +11,11 @@ class Target:
     formats: Mapping[str, str]  # the instruction for each gate, and for a move
     spill_area: str
     pointers: tuple[str, ...] = ()  # spare registers that a macro may aim at its operands
+    is_ternary: bool = False  # it has three-input logic, and broadcasts each slice of a key from 8 bytes
+
+    @property
+    def key_bytes(self) -> int:
+        return 8 if self.is_ternary else self.slice_bytes
 
 
 _INTEGER_FORMATS = {
@@ -55,6 +60,8 @@ XMM = Target(
     spill_area="rbp - 128",
     pointers=("rax", "rbx", "rcx", "rdx", "rsi", "rdi", "r8", "r9"),
 )
+
+ZMM = Target(64, tuple(f"zmm{i}" for i in range(32)), formats={}, spill_area="", is_ternary=True)
 
 # For macros that are given their registers as arguments, and have no frame to spill to.
 _ARGUMENTS = tuple(f"\\r{i}" for i in range(7))

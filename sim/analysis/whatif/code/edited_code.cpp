@@ -16,6 +16,8 @@ constexpr size_t kFirstSpareRegister =
 RegisterSet bit_of(pipeline::Register reg) {
   const auto from = [&](pipeline::Register first) { return static_cast<int>(reg) - static_cast<int>(first); };
   if (reg >= lowering::flag_group(0)) return 0;
+  if (reg >= lowering::mask_register(0))
+    return isa::bit_of({isa::RegisterFile::mask}) << from(lowering::mask_register(0));
   if (reg >= lowering::mmx_register(0))
     return isa::bit_of({isa::RegisterFile::mmx}) << from(lowering::mmx_register(0));
   if (reg >= lowering::vector_register(0, 0))

@@ -211,9 +211,13 @@ class Interleaver {
       RegisterSet registers;
       int needed = 0;
     };
-    const RegisterSet all = instruction(turns_of(block_).front().site).target->registers();
+    const isa::Target& target = *instruction(turns_of(block_).front().site).target;
+    const bool is_extended = std::ranges::any_of(
+        turns_of(block_), [&](const SiteCopy& turn) { return instruction(turn.site).is_evex; });
+    const RegisterSet all = is_extended ? target.extended_registers() : target.registers();
     std::array files{File{"general", all & isa::kAllGeneral}, File{"vector", all & isa::kAllVector},
-                     File{"MMX", all & isa::kAllMmx}};
+                     File{"MMX", all & isa::kAllMmx},
+                     File{"mask", target.extended_registers() & isa::kAllMasks}};
     std::vector<RegisterSet> live(streams_ + 1);  // the shared ones, then each stream's
     const std::vector<SiteCopy> order = turns_of(block_);
     const std::vector<RegisterSet> saves = find_saves();

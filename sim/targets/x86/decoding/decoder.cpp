@@ -6,7 +6,9 @@
 #include <algorithm>
 
 #include "targets/guest/trap.h"
+#include "targets/x86/decoding/evex.h"
 #include "targets/x86/decoding/operands.h"
+#include "targets/x86/decoding/refusal.h"
 #include "targets/x86/decoding/traits.h"
 #include "targets/x86/extensions.h"
 #include "targets/x86/families/catalogue.h"
@@ -86,6 +88,7 @@ bool is_short_branch(const ZydisInstruction& parsed) {
 // Encodings that Zydis accepts and ordinary CPUs do not: the Xeon Phi's, and prefetchw of a register.
 bool is_foreign(const ZydisInstruction& parsed) {
   return parsed.mnemonic == ZYDIS_MNEMONIC_VPREFETCHNTA ||
+         (parsed.mnemonic == ZYDIS_MNEMONIC_LZCNT && parsed.is_vex()) ||
          (parsed.meta.isa_set == ZYDIS_ISA_SET_PREFETCH_NOP && parsed.mnemonic == ZYDIS_MNEMONIC_NOP);
 }
 
@@ -99,21 +102,6 @@ void correct_missing_base(ZydisInstruction& parsed) {
   }
 }
 
-Trap refusal(const ZydisInstruction& parsed, Address address) {
-  const std::string text = text_of(parsed, address);
-  const std::string_view set = excluded_set(parsed);
-  if (set.empty()) return {Fault::Kind::unsupported, fmt::format("`{}` is not supported", text)};
-  return {Fault::Kind::unsupported,
-          fmt::format("`{}` is an {} instruction, and {} is not supported", text, set, set)};
-}
-
-Trap no_instruction(std::span<const uint8_t> bytes) {
-  std::string shown;
-  for (const uint8_t byte : bytes.first(std::min<size_t>(bytes.size(), 8)))
-    shown += fmt::format(" {:02x}", byte);
-  return {Fault::Kind::unsupported, fmt::format("the bytes{} are not a whole x86 instruction", shown)};
-}
-
 Instruction describe(const ZydisInstruction& parsed, Address address) {
   Instruction instruction{
       .target = &target(parsed.mode()),
@@ -121,11 +109,13 @@ Instruction describe(const ZydisInstruction& parsed, Address address) {
       .length = parsed.length,
       .mnemonic = ZydisMnemonicGetString(parsed.mnemonic),
       .extension = extension_of(parsed),
+      .encoding_extension = encoding_extension_of(parsed),
       .branch = branch_of(parsed),
       .prefixes = parsed.raw.prefix_count,
       .displacement_bytes = uint8_t(parsed.raw.disp.size / 8),
       .has_length_changing_prefix = has_length_changing_prefix(parsed),
-      .is_vex = parsed.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX,
+      .is_vex = parsed.is_vex(),
+      .is_evex = parsed.is_evex(),
       .is_locked =
           parsed.has(ZYDIS_ATTRIB_HAS_LOCK) ||
           (parsed.mnemonic == ZYDIS_MNEMONIC_XCHG && parsed.operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY),
@@ -147,17 +137,10 @@ uint8_t operand_bytes_of(const ZydisInstruction& parsed, const Instruction& inst
 
 }  // namespace
 
-std::string_view excluded_set(const ZydisInstruction& parsed) {
-  const ZydisISAExt extension = parsed.meta.isa_ext;
-  if (extension == ZYDIS_ISA_EXT_X87 || parsed.meta.isa_set == ZYDIS_ISA_SET_SSE3X87) return "x87";
-  if (extension == ZYDIS_ISA_EXT_XOP) return "XOP";
-  const bool is_evex = parsed.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX;
-  return is_evex || extension == ZYDIS_ISA_EXT_AVX512VEX ? "AVX-512" : "";
-}
-
 const Meaning* meaning_of(const ZydisInstruction& parsed) {
-  const bool is_vex = parsed.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX;
-  if (!is_vex && parsed.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY) return nullptr;
+  const bool is_vex = parsed.is_vex();
+  if (is_vex ? *extension_of(parsed) == '\0' : parsed.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY)
+    return nullptr;
   if (parsed.meta.branch_type == ZYDIS_BRANCH_TYPE_FAR || names_system_state(parsed) ||
       is_exotic_frame(parsed) || is_foreign(parsed) || is_short_branch(parsed) ||
       parsed.address_width == 16) {
@@ -165,6 +148,8 @@ const Meaning* meaning_of(const ZydisInstruction& parsed) {
   }
   std::string name = ZydisMnemonicGetString(parsed.mnemonic);
   if (parsed.meta.category == ZYDIS_CATEGORY_STRINGOP) name.pop_back();  // movsd and cmpsd are SSE's too
+  if (parsed.is_evex() && register_from(parsed.operands[0].reg.value).file == RegisterFile::mask)
+    name += ".k";
   const Meaning* meaning = catalogue().find(name);
   return meaning || !is_vex ? meaning : catalogue().find(name.substr(1));
 }
@@ -198,13 +183,15 @@ bool Decoder::parse(std::span<const uint8_t> bytes, ZydisInstruction& parsed) co
 
 Decoded Decoder::decode(std::span<const uint8_t> bytes, Address address) const {
   ZydisInstruction parsed;
-  if (!parse(bytes, parsed)) throw no_instruction(bytes);
+  if (!parse(bytes, parsed))
+    throw refusal_of(bytes, zydis_.machine_mode == ZYDIS_MACHINE_MODE_LONG_64 ? Mode::bits64 : Mode::bits32);
   const Meaning* meaning = meaning_of(parsed);
-  if (!meaning) throw refusal(parsed, address);
+  if (!meaning) throw refusal_of(parsed, text_of(parsed, address));
   Decoded decoded{.instruction = describe(parsed, address),
                   .meaning = meaning,
                   .has_short_addresses = parsed.address_width == 32,
-                  .has_repne = parsed.has(ZYDIS_ATTRIB_HAS_REPNE)};
+                  .has_repne = parsed.has(ZYDIS_ATTRIB_HAS_REPNE),
+                  .evex = evex_features_of(parsed)};
   decoded.operand_bytes = operand_bytes_of(parsed, decoded.instruction);
   return decoded;
 }

@@ -27,6 +27,7 @@ void describe_memory(const ZydisInstruction& parsed, const ZydisDecodedOperand& 
   operand.base = register_from(source.mem.base);
   operand.index = register_from(source.mem.index);
   operand.scale = source.mem.scale;
+  operand.is_broadcast = parsed.is_evex() && parsed.raw.evex.b != 0;
   operand.is_rip_relative = source.mem.base == ZYDIS_REGISTER_RIP || source.mem.base == ZYDIS_REGISTER_EIP;
   operand.is_fs_relative = source.mem.segment == parsed.thread_segment() && operand.kind == Kind::memory;
   operand.value = source.mem.disp.value + (operand.is_rip_relative ? next : 0);
@@ -42,7 +43,7 @@ Operand operand_from(const ZydisInstruction& parsed, const ZydisDecodedOperand& 
                   .is_written = (source.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0,
                   .is_implicit = source.visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN};
   if (source.type == ZYDIS_OPERAND_TYPE_REGISTER) {
-    describe_register(source, parsed.encoding == ZYDIS_INSTRUCTION_ENCODING_VEX, operand);
+    describe_register(source, parsed.is_vex(), operand);
   } else if (source.type == ZYDIS_OPERAND_TYPE_MEMORY) {
     describe_memory(parsed, source, next, operand);
   } else {
@@ -126,6 +127,10 @@ Register register_from(ZydisRegister reg) {
       return {RegisterFile::vector, number, 16};
     case ZYDIS_REGCLASS_YMM:
       return {RegisterFile::vector, number, 32};
+    case ZYDIS_REGCLASS_ZMM:
+      return {RegisterFile::vector, number, 64};
+    case ZYDIS_REGCLASS_MASK:
+      return {RegisterFile::mask, number, 8};
     default:
       return {};
   }
@@ -133,9 +138,18 @@ Register register_from(ZydisRegister reg) {
 
 void list_operands(const ZydisInstruction& parsed, Instruction& instruction) {
   instruction.operands.reserve(parsed.operand_count);
+  std::optional<Operand> write_mask;
   for (const ZydisDecodedOperand& source : std::span(parsed.operands.data(), parsed.operand_count)) {
     const Operand operand = operand_from(parsed, source, instruction.address + instruction.length);
-    if (operand.kind != Kind::reg || operand.reg) instruction.operands.push_back(operand);
+    if (source.encoding == ZYDIS_OPERAND_ENCODING_MASK) {
+      write_mask = operand;
+    } else if (operand.kind != Kind::reg || operand.reg) {
+      instruction.operands.push_back(operand);
+    }
+  }
+  if (write_mask && write_mask->reg.number != 0) {  // k0 stands for no mask
+    write_mask->is_implicit = write_mask->is_write_mask = true;
+    instruction.operands.push_back(*write_mask);
   }
   correct(parsed, instruction.operands);
 }

@@ -8,7 +8,9 @@ namespace {
 Action action_of(std::string_view mnemonic) {
   constexpr std::pair<Action, std::string_view> kActions[] = {
       {Action::nop, "nop"},
-      {Action::copy, "mov movaps movups movdqa movdqu vmovaps vmovups vmovdqa vmovdqu"},
+      {Action::copy,
+       "mov movaps movups movdqa movdqu vmovaps vmovups vmovdqa vmovdqu vmovdqa32 vmovdqa64 vmovdqu8 "
+       "vmovdqu16 vmovdqu32 vmovdqu64"},
       {Action::widen, "movsxd cdqe"},
       {Action::extend, "movzx movsx"},
       {Action::address, "lea"},
@@ -23,7 +25,7 @@ Action action_of(std::string_view mnemonic) {
       {Action::shift_right, "shr"},
       {Action::bit_and, "and"},
       {Action::bit_or, "or"},
-      {Action::bit_xor, "xor pxor xorps xorpd vpxor vxorps vxorpd"},
+      {Action::bit_xor, "xor pxor xorps xorpd vpxor vxorps vxorpd vpxord vpxorq"},
       {Action::compare, "cmp"},
       {Action::test, "test"},
       {Action::count_down, "loop"},
@@ -43,10 +45,12 @@ Reals reals_of(const Instruction& instruction) {
   const auto starts_with_any = [&](std::initializer_list<std::string_view> starts) {
     return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
   };
-  if (starts_with_any({"mov", "shuf", "unpck", "broadcast", "insert", "extract", "perm", "blend", "and"}))
+  if (starts_with_any({"mov", "shuf", "unpck", "broadcast", "insert", "extract", "perm", "blend", "and",
+                       "compress", "expand"}))
     return Reals::passes_on;
-  if (!starts_with_any({"add", "sub", "mul", "div", "sqrt", "rsqrt", "rcp", "fm", "fnm", "hadd", "hsub", "dp",
-                        "min", "max", "cmp", "comi", "ucomi", "round", "cvt"})) {
+  if (!starts_with_any({"add",  "sub",      "mul",    "div",   "sqrt",   "rsqrt",  "rcp",    "fm",    "fnm",
+                        "hadd", "hsub",     "dp",     "min",   "max",    "cmp",    "comi",   "ucomi", "round",
+                        "cvt",  "rndscale", "scalef", "range", "reduce", "getexp", "getmant"})) {
     return Reals::none;
   }
   // A conversion names the type of its source first.
@@ -78,6 +82,18 @@ bool is_stepped(const Operand& operand, const Instruction& instruction) {
           std::ranges::any_of(instruction.operands, is_its_base));
 }
 
+// The letter after "gather" or "scatter" gives the size of an index.
+void count_elements(Instruction& instruction) {
+  for (const Operand& memory : instruction.operands) {
+    if (memory.index.file != RegisterFile::vector) continue;
+    const std::string& name = instruction.mnemonic;
+    const int index_bytes = name[name.find("er") + 2] == 'd' ? 4 : 8;
+    const Operand& data = instruction.operands[memory.is_written ? 1 : 0];
+    instruction.elements = std::min(data.bytes / memory.bytes, memory.index.bytes / index_bytes);
+    instruction.element_log = std::make_shared<ElementLog>();
+  }
+}
+
 uint8_t alignment_of(const Instruction& instruction) {
   const auto memory = std::ranges::find(instruction.operands, Operand::Kind::memory, &Operand::kind);
   if (memory == instruction.operands.end() || memory->bytes < 16) return 1;
@@ -93,7 +109,8 @@ uint8_t alignment_of(const Instruction& instruction) {
 }  // namespace
 
 void add_traits(Instruction& instruction) {
-  instruction.action = action_of(instruction.mnemonic);
+  instruction.action = instruction.is_masked() ? Action::other : action_of(instruction.mnemonic);
+  count_elements(instruction);
   if (std::ranges::any_of(instruction.operands,
                           [](const Operand& operand) { return operand.reg.file == RegisterFile::vector; }) ||
       instruction.mnemonic.starts_with("cvt"))

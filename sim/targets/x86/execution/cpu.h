@@ -12,10 +12,11 @@ namespace pipescope::x86 {
 
 // All that an instruction can read or change.
 struct Cpu {
-  using Vector = std::array<uint8_t, 32>;
+  using Vector = std::array<uint8_t, kVectorBytes>;
 
   std::array<uint64_t, 16> general{};
-  alignas(32) std::array<Vector, 16> vector{};
+  std::array<uint64_t, 8> mask{};
+  alignas(32) std::array<Vector, kVectorRegisters> vector{};
   std::array<Vector, 8> mmx{};  // only 8 bytes count; the rest lets SSE's handlers serve MMX too
   StatusFlags flags;
   uint64_t control_flags = 0;  // the rest of rflags

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "targets/x86/decoding/decoder.h"
+#include "targets/x86/execution/masking.h"
 #include "targets/x86/families/catalogue.h"
 
 namespace pipescope::x86 {
@@ -13,6 +14,7 @@ constexpr uint64_t kNoRegister = 0;
 uint8_t* storage_of(Cpu& cpu, Register reg) {
   if (reg.file == RegisterFile::vector) return cpu.vector[reg.number].data();
   if (reg.file == RegisterFile::mmx) return cpu.mmx[reg.number].data();
+  if (reg.file == RegisterFile::mask) return reinterpret_cast<uint8_t*>(&cpu.mask[reg.number]);
   return reinterpret_cast<uint8_t*>(&cpu.general[reg.number]) + reg.is_high_byte;
 }
 
@@ -38,7 +40,8 @@ Prepared::Prepared(Cpu& owner, const Decoded& decoded)
       index(&kNoRegister),
       address_mask(decoded.has_short_addresses ? UINT32_MAX : UINT64_MAX),
       alignment(instruction.alignment),
-      repeats_while_equal(!decoded.has_repne) {
+      repeats_while_equal(!decoded.has_repne),
+      origin(&decoded) {
   const Meaning& meaning = *decoded.meaning;
   handler = meaning.handler_for(decoded.operand_bytes);
   operands.fill(cpu.vector[0].data());  // xmm0 is the implicit last operand of blendvps and sha256rnds2
@@ -55,7 +58,10 @@ Prepared::Prepared(Cpu& owner, const Decoded& decoded)
       vector_bytes = std::max({vector_bytes, operand.bytes, operand.index.bytes});
     }
   }
-  clears_upper_half = instruction.is_vex && !slots.empty() && slots[0]->reg.bytes == 16;
+  clears_upper_bytes = instruction.is_vex && !slots.empty() && slots[0]->is_written &&
+                       (slots[0]->reg.bytes == 16 || slots[0]->reg.bytes == 32);
+  if (instruction.is_masked()) mask = &cpu.mask[instruction.operands.back().reg.number];
+  if (instruction.is_evex) add_evex_features(*this);
 }
 
 void Prepared::bind(int slot, const Operand& operand, bool accesses_memory_itself) {

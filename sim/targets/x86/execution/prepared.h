@@ -80,6 +80,14 @@ struct Prepared {
     return reach(to, size, Access::store, store_window);
   }
 
+  uint64_t active_lanes() const { return mask != nullptr ? *mask : UINT64_MAX; }
+
+  void clear_upper_bytes() {
+    if (!clears_upper_bytes) return;
+    if (sizes[0] == 16) std::memset(operands[0] + 16, 0, 16);
+    std::memset(operands[0] + 32, 0, 32);
+  }
+
   void branch_to(Address target) {
     cpu.rip = target;
     cpu.record->taken = true;
@@ -106,11 +114,13 @@ struct Prepared {
   uint32_t segment_base = 0;
   uint8_t scale = 0;
   uint8_t alignment = 1;
-  uint8_t vector_bytes = 0;         // of the widest vector operand: 8, 16 or 32
-  bool clears_upper_half = false;   // a VEX instruction that writes an xmm register
+  uint8_t vector_bytes = 0;         // of the widest vector operand, from 8 to 64
+  bool clears_upper_bytes = false;  // it writes an xmm or ymm register, with VEX or EVEX
   bool repeats_while_equal = true;  // repe, not repne
   Memory::Window load_window;
   Memory::Window store_window;
+  uint64_t* mask = nullptr;  // the write mask, if there is one
+  const Decoded* origin;
 
  private:
   uint8_t* reach(Address at, size_t size, Access access, Memory::Window& window) {

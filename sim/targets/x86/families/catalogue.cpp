@@ -5,10 +5,26 @@ namespace {
 
 Catalogue make_catalogue() {
   Catalogue catalogue;
-  for (const auto add_family :
-       {add_arithmetic, add_bits, add_control, add_conversions, add_cryptography, add_floating_point,
-        add_masked_moves, add_moves, add_sha, add_shifts, add_shuffles, add_strings, add_system,
-        add_text_comparison, add_vector_integers, add_vector_moves}) {
+  for (const auto add_family : {add_arithmetic,
+                                add_bits,
+                                add_control,
+                                add_conversions,
+                                add_cryptography,
+                                add_floating_point,
+                                add_masked_moves,
+                                add_masks,
+                                add_permutes,
+                                add_real_parts,
+                                add_vector_bits,
+                                add_moves,
+                                add_sha,
+                                add_shifts,
+                                add_shuffles,
+                                add_strings,
+                                add_system,
+                                add_text_comparison,
+                                add_vector_integers,
+                                add_vector_moves}) {
     add_family(catalogue);
   }
   return catalogue;

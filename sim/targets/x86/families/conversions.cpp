@@ -4,28 +4,55 @@
 namespace pipescope::x86 {
 namespace {
 
-// What does not fit becomes the most negative integer.
+// What does not fit becomes the most negative integer or, without a sign, the largest.
 template <class Integer>
 Integer to_integer(double value, Rounding rounding) {
-  constexpr Integer kLeast = std::numeric_limits<Integer>::min();
+  using Limits = std::numeric_limits<Integer>;
   const double rounded = round_to_integer(value, rounding);
-  return rounded >= double{kLeast} && rounded < -double{kLeast} ? Integer(rounded) : kLeast;
+  const bool fits = rounded >= double{Limits::min()} && rounded < 2 * double{Limits::max() / 2 + 1};
+  return fits ? Integer(rounded) : Limits::is_signed ? Limits::min() : Limits::max();
 }
 
-template <class Real, bool Truncates>
+template <class Real, bool Truncates, class Short = int32_t, class Long = int64_t>
 void to_general_register(Prepared& op) {
   const FloatingPointUnit fpu(op.cpu.mxcsr);
   const Real value = RealLane<Real>{op, fpu, 0}.b();
   const Rounding rounding = Truncates ? Rounding::toward_zero : fpu.rounding();
-  op.set_value(
-      0, op.sizes[0] == 8 ? to_integer<int64_t>(value, rounding) : to_integer<int32_t>(value, rounding));
+  op.set_value(0, op.sizes[0] == 8 ? to_integer<Long>(value, rounding) : to_integer<Short>(value, rounding));
 }
 
-template <class Real, bool Truncates>
+template <class Real, bool Truncates, class Integer = int32_t>
 Handler to_integers() {
-  return packed<int32_t, Real>([](auto x) {
-    return to_integer<int32_t>(x.b(), Truncates ? Rounding::toward_zero : x.fpu.rounding());
+  return packed<Integer, Real>([](auto x) {
+    return to_integer<Integer>(x.b(), Truncates ? Rounding::toward_zero : x.fpu.rounding());
   });
+}
+
+// By way of a type that holds any integer exactly, so that there is one rounding.
+template <class Real, class Integer>
+Real to_real(Integer value) {
+  const volatile long double exact = value;
+  return Real(exact);
+}
+
+template <class Real, class Integer>
+void add_both_ways(Catalogue& c, const std::string& integers) {
+  const std::string reals = std::string("p") + kSuffix<Real>;
+  c.add_vector("vcvt" + reals + "2" + integers, to_integers<Real, false, Integer>());
+  c.add_vector("vcvtt" + reals + "2" + integers, to_integers<Real, true, Integer>());
+  c.add_vector("vcvt" + integers + "2" + reals,
+               packed<Real, Integer>([](auto x) { return to_real<Real>(x.b()); }));
+}
+
+template <class Real>
+void add_unsigned_and_long(Catalogue& c) {
+  add_both_ways<Real, uint32_t>(c, "udq");
+  add_both_ways<Real, int64_t>(c, "qq");
+  add_both_ways<Real, uint64_t>(c, "uqq");
+  const std::string real = std::string("s") + kSuffix<Real>;
+  c.add_vector("vcvt" + real + "2usi", to_general_register<Real, false, uint32_t, uint64_t>);
+  c.add_vector("vcvtt" + real + "2usi", to_general_register<Real, true, uint32_t, uint64_t>);
+  c.add_vector("vcvtusi2" + real, scalar<Real>([](auto x) { return to_real<Real>(x.op.value(2)); }));
 }
 
 // A NaN keeps its sign and the top of its payload.
@@ -71,6 +98,8 @@ uint16_t to_half(float value, Rounding rounding) {
 }  // namespace
 
 void add_conversions(Catalogue& c) {
+  add_unsigned_and_long<float>(c);
+  add_unsigned_and_long<double>(c);
   c.add_vector("cvtss2si", to_general_register<float, false>);
   c.add_vector("cvtsd2si", to_general_register<double, false>);
   c.add_vector("cvttss2si", to_general_register<float, true>);

@@ -48,11 +48,11 @@ Relation relation(Real a, Real b) {
 }
 
 template <class Real>
-Real compare(RealLane<Real> x) {
+bool satisfies(RealLane<Real> x) {
   // For each predicate, a bit for each Relation that satisfies it.
   static constexpr std::array<uint8_t, 16> kPredicates{4, 2, 6, 8, 11, 13, 9, 7, 12, 10, 14, 0, 3, 5, 1, 15};
   const uint8_t relations = kPredicates[x.imm() & (x.op.instruction.is_vex ? 15 : 7)];
-  return std::bit_cast<Real>(-BitsOf<Real>(relations >> relation(x.a(), x.b()) & 1));
+  return relations >> relation(x.a(), x.b()) & 1;
 }
 
 template <class Real>
@@ -89,15 +89,6 @@ Real round(RealLane<Real> x) {
   return std::isnan(x.b()) ? quiet(x.b()) : Real(round_to_integer(x.b(), x.fpu.rounding(x.imm())));
 }
 
-template <class Real>
-constexpr char kSuffix = sizeof(Real) == 4 ? 's' : 'd';
-
-template <class Real, int Kept = 1, class Lane>
-void add_packed_and_scalar(Catalogue& c, const std::string& stem, Lane lane) {
-  c.add_vector(stem + 'p' + kSuffix<Real>, packed<Real>(lane));
-  c.add_vector(stem + 's' + kSuffix<Real>, scalar<Real, Real, Kept>(lane));
-}
-
 // The digits in the name are the operands that are multiplied and added.
 template <int Order, class Real>
 Real fused(RealLane<Real> x, bool negates, bool subtracts) {
@@ -129,7 +120,9 @@ void add_precision(Catalogue& c) {
   add_packed_and_scalar<Real>(c, "max", [](auto x) { return x.a() > x.b() ? x.a() : x.b(); });
   add_packed_and_scalar<Real>(c, "sqrt", [](auto x) { return checked(std::sqrt(x.b()), x.b()); });
   add_packed_and_scalar<Real>(c, "round", [](auto x) { return round(x); });
-  add_packed_and_scalar<Real>(c, "cmp", [](auto x) { return compare(x); });
+  add_packed_and_scalar<Real>(c, "cmp",
+                              [](auto x) { return std::bit_cast<Real>(-BitsOf<Real>(satisfies(x))); });
+  add_real_test<Real>(c, "vcmp", [](auto x) { return satisfies(x); });
 
   const std::string suffix(1, kSuffix<Real>);
   c.add_vector("addsubp" + suffix,

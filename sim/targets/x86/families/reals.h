@@ -5,6 +5,7 @@
 #include <cfenv>
 #include <cmath>
 
+#include "targets/x86/families/catalogue.h"
 #include "targets/x86/families/vectors.h"
 
 namespace pipescope::x86 {
@@ -38,15 +39,20 @@ inline double round_to_integer(double value, Rounding rounding) {
   return std::copysign(std::abs(whole) + goes_on, value);
 }
 
+// Sets the host's rounding mode.
+inline void round_as(Rounding rounding) {
+  static constexpr std::array kHostModes{FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO};
+  std::fesetround(kHostModes[int(rounding)]);
+}
+
 // MXCSR's modes. While one exists, the host rounds as the guest asks.
 class FloatingPointUnit {
  public:
   explicit FloatingPointUnit(uint32_t mxcsr) : mxcsr_(mxcsr) {
-    static constexpr std::array kHostModes{FE_TONEAREST, FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO};
-    if (rounding() != Rounding::nearest) std::fesetround(kHostModes[int(rounding())]);
+    if (rounding() != Rounding::nearest) round_as(rounding());
   }
   ~FloatingPointUnit() {
-    if (rounding() != Rounding::nearest) std::fesetround(FE_TONEAREST);
+    if (rounding() != Rounding::nearest) round_as(Rounding::nearest);
   }
   FloatingPointUnit(const FloatingPointUnit&) = delete;
   FloatingPointUnit& operator=(const FloatingPointUnit&) = delete;
@@ -107,7 +113,7 @@ struct RealLane {
 
 // Replaces the first `count` lanes of `result` with `Lane(RealLane<In>)`, and writes it.
 template <class Out, class In, class Lane>
-void compute_lanes(Prepared& op, Lanes<Out, 32> result, unsigned count) {
+void compute_lanes(Prepared& op, Lanes<Out, kVectorBytes> result, unsigned count) {
   const FloatingPointUnit fpu(op.cpu.mxcsr);
   for (unsigned i = 0; i < count; ++i) result[i] = Lane{}(RealLane<In>{op, fpu, i});
   set_vector(op, result);
@@ -125,8 +131,31 @@ Handler packed(Lane /*unused*/) {
 template <class Out, class In = Out, int Kept = 1, unsigned Count = 1, class Lane>
 Handler scalar(Lane /*unused*/) {
   return [](Prepared& op) {
-    compute_lanes<Out, In, Lane>(op, read_as<Lanes<Out, 32>>(op.operands[Kept]), Count);
+    compute_lanes<Out, In, Lane>(op, read_as<Lanes<Out, kVectorBytes>>(op.operands[Kept]), Count);
   };
+}
+
+template <class Real>
+constexpr char kSuffix = sizeof(Real) == 4 ? 's' : 'd';
+
+template <class Real, int Kept = 1, class Lane>
+void add_packed_and_scalar(Catalogue& c, const std::string& stem, Lane lane) {
+  c.add_vector(stem + 'p' + kSuffix<Real>, packed<Real>(lane));
+  c.add_vector(stem + 's' + kSuffix<Real>, scalar<Real, Real, Kept>(lane));
+}
+
+// The same, for a result that is a bit in a mask register.
+template <class Real, class Lane>
+void add_real_test(Catalogue& c, const std::string& stem, Lane /*unused*/) {
+  static constexpr auto kTestLanes = [](Prepared& op, unsigned count) {
+    const FloatingPointUnit fpu(op.cpu.mxcsr);
+    uint64_t bits = 0;
+    for (unsigned i = 0; i < count; ++i) bits |= uint64_t{Lane{}(RealLane<Real>{op, fpu, i})} << i;
+    op.set(0, bits);
+  };
+  c.add_vector(stem + 'p' + kSuffix<Real> + ".k",
+               [](Prepared& op) { kTestLanes(op, op.vector_bytes / sizeof(Real)); });
+  c.add_vector(stem + 's' + kSuffix<Real> + ".k", [](Prepared& op) { kTestLanes(op, 1); });
 }
 
 }  // namespace pipescope::x86

@@ -1,4 +1,4 @@
-// Shuffles, unpacks, packs, blends and permutes.
+// Shuffles, unpacks, packs and blends within each 16 bytes.
 #include "targets/x86/families/vectors.h"
 
 namespace pipescope::x86 {
@@ -87,31 +87,11 @@ void add_shuffles_within_halves(Catalogue& c) {
                by_halves<uint8_t>([](auto& x) { return window_on({}, x.b, 16, std::max(16 - x.imm, 0)); }));
 }
 
-uint64_t permute_halves(const Sources<uint64_t, 32>& x, unsigned i) {
-  const unsigned control = i < 2 ? x.imm : x.imm >> 4;
-  return control & 8 ? 0 : (control & 2 ? x.b : x.a)[2 * (control & 1) + i % 2];
-}
-
-void add_shuffles_across_halves(Catalogue& c) {
-  c.add_vector("vpermq vpermpd",
-               across_halves<uint64_t>([](auto& x, unsigned i) { return x.b[x.imm_pair(i)]; }));
-  c.add_vector("vpermd vpermps",
-               across_halves<uint32_t>([](auto& x, unsigned i) { return x.b[x.a[i] & 7]; }));
-  c.add_vector("vperm2f128 vperm2i128",
-               across_halves<uint64_t>([](auto& x, unsigned i) { return permute_halves(x, i); }));
-  c.add_vector("vinsertf128 vinserti128", across_halves<uint64_t>([](auto& x, unsigned i) {
-                 return i / 2 == x.imm_bit(0) ? x.b[i % 2] : x.a[i];
-               }));
-  c.add_vector("vextractf128 vextracti128",
-               across_halves<uint64_t>([](auto& x, unsigned i) { return x.b[2 * x.imm_bit(0) + i % 2]; }));
-}
-
 }  // namespace
 
 void add_shuffles(Catalogue& c) {
   add_unpacks_and_packs(c);
   add_shuffles_within_halves(c);
-  add_shuffles_across_halves(c);
   c.add_vector("pblendw", blend_by_immediate<uint16_t>());
   c.add_vector("blendps vpblendd", blend_by_immediate<uint32_t>());
   c.add_vector("blendpd", blend_by_immediate<uint64_t>());

@@ -19,8 +19,9 @@ void cpuid(Prepared& op) {
 }
 
 void xgetbv(Prepared& op) {
-  constexpr uint64_t kX87AndSse = 3, kAvx = 4;
-  put_edx_eax(op.cpu, kX87AndSse | (op.cpu.identity.has("avx") ? kAvx : 0));
+  constexpr uint64_t kX87AndSse = 3, kAvx = 4, kAvx512 = 0xe0;
+  put_edx_eax(op.cpu, kX87AndSse | (op.cpu.identity.has("avx") ? kAvx : 0) |
+                          (op.cpu.identity.has("avx512f") ? kAvx512 : 0));
   op.cpu.has_executed_cpuid = true;
 }
 

@@ -44,7 +44,7 @@ Text read_text(const uint8_t* bytes, const Control& control) {
 
 int explicit_length(const Prepared& op, GeneralRegister reg, const Control& control) {
   const uint64_t value = op.cpu.general[reg];
-  const bool is_wide = op.instruction.operands[3].bytes == 8;
+  const bool is_wide = op.instruction.operands[3].bytes == 8 && op.cpu.mode == Mode::bits64;
   return std::abs(
       std::clamp<int64_t>(is_wide ? int64_t(value) : int32_t(value), -control.capacity, control.capacity));
 }
@@ -104,7 +104,7 @@ void compare_to_mask(Prepared& op) {
   const Control control(op.immediate);
   const uint16_t matches = compare(op, control, HasLengths);
   Cpu::Vector& xmm0 = op.cpu.vector[0];
-  std::fill_n(xmm0.begin(), op.instruction.is_vex ? 32 : 16, 0);
+  std::fill_n(xmm0.begin(), op.instruction.is_vex ? kVectorBytes : 16, 0);
   if (!control.wants_last_or_lanes) return write_as(xmm0.data(), matches);
   for (int i = 0; i < 16; ++i) xmm0[i] = -(matches >> (i * control.capacity / 16) & 1);
 }

@@ -1,6 +1,7 @@
-// Integer arithmetic, logic, comparisons and shifts on MMX, xmm and ymm registers.
+// Integer arithmetic, logic, comparisons and shifts on vector registers.
 #include <cstdlib>
 #include <functional>
+#include <numeric>
 
 #include "targets/x86/families/vectors.h"
 
@@ -49,11 +50,6 @@ void add_for_all_sizes(Catalogue& c, const std::string& size) {
   c.add_vector("psub" + size, lanewise<T>(std::minus{}));
   c.add_vector("pcmpeq" + size, lanewise<T>([](T a, T b) { return a == b ? -1 : 0; }));
   c.add_vector("pcmpgt" + size, lanewise<Signed<T>>([](auto a, auto b) { return a > b ? -1 : 0; }));
-}
-
-template <class T>
-void add_for_sizes_below_64(Catalogue& c, const std::string& size) {
-  add_for_all_sizes<T>(c, size);
   constexpr auto kMin = [](auto a, auto b) { return std::min(a, b); };
   constexpr auto kMax = [](auto a, auto b) { return std::max(a, b); };
   c.add_vector("pminu" + size, lanewise<T>(kMin));
@@ -61,6 +57,11 @@ void add_for_sizes_below_64(Catalogue& c, const std::string& size) {
   c.add_vector("pmins" + size, lanewise<Signed<T>>(kMin));
   c.add_vector("pmaxs" + size, lanewise<Signed<T>>(kMax));
   c.add_vector("pabs" + size, lanewise<T>([](T /*unused*/, T b) { return top_bit(b) ? -b : b; }));
+}
+
+template <class T>
+void add_for_sizes_below_64(Catalogue& c, const std::string& size) {
+  add_for_all_sizes<T>(c, size);
   c.add_vector("psign" + size, lanewise<T>([](T a, T b) { return b == 0 ? 0 : top_bit(b) ? -a : a; }));
 }
 
@@ -75,10 +76,11 @@ void add_for_bytes_and_words(Catalogue& c, const std::string& size) {
 }
 
 void add_logic(Catalogue& c) {
-  c.add_vector("pand andps andpd", lanewise<uint64_t>(std::bit_and{}));
-  c.add_vector("pandn andnps andnpd", lanewise<uint64_t>([](uint64_t a, uint64_t b) { return ~a & b; }));
-  c.add_vector("por orps orpd", lanewise<uint64_t>(std::bit_or{}));
-  c.add_vector("pxor xorps xorpd", lanewise<uint64_t>(std::bit_xor{}));
+  c.add_vector("pand andps andpd vpandd vpandq", lanewise<uint64_t>(std::bit_and{}));
+  c.add_vector("pandn andnps andnpd vpandnd vpandnq",
+               lanewise<uint64_t>([](uint64_t a, uint64_t b) { return ~a & b; }));
+  c.add_vector("por orps orpd vpord vporq", lanewise<uint64_t>(std::bit_or{}));
+  c.add_vector("pxor xorps xorpd vpxord vpxorq", lanewise<uint64_t>(std::bit_xor{}));
 }
 
 void add_vector_shifts(Catalogue& c) {
@@ -95,6 +97,11 @@ void add_vector_shifts(Catalogue& c) {
   c.add_vector("vpsrlvd", shift_each<uint32_t, shift_right>());
   c.add_vector("vpsrlvq", shift_each<uint64_t, shift_right>());
   c.add_vector("vpsravd", shift_each<int32_t, shift_right>());
+  c.add_vector("vpsraq", shift_all<int64_t, shift_right>());
+  c.add_vector("vpsllvw", shift_each<uint16_t, shift_left>());
+  c.add_vector("vpsrlvw", shift_each<uint16_t, shift_right>());
+  c.add_vector("vpsravw", shift_each<int16_t, shift_right>());
+  c.add_vector("vpsravq", shift_each<int64_t, shift_right>());
 }
 
 int64_t pmaddwd(const Sources<int16_t>& x, unsigned i) {
@@ -108,6 +115,7 @@ int16_t pmaddubsw(const Sources<uint8_t>& x, unsigned i) {
 void add_multiplies(Catalogue& c) {
   c.add_vector("pmullw", lanewise<int16_t>(std::multiplies{}));
   c.add_vector("pmulld", lanewise<uint32_t>(std::multiplies{}));
+  c.add_vector("vpmullq", lanewise<uint64_t>(std::multiplies{}));
   c.add_vector("pmulhw", lanewise<int16_t>([](int a, int b) { return a * b >> 16; }));
   c.add_vector("pmulhuw", lanewise<uint16_t>([](unsigned a, unsigned b) { return a * b >> 16; }));
   c.add_vector("pmulhrsw", lanewise<int16_t>([](int a, int b) { return (a * b + 0x4000) >> 15; }));
@@ -115,6 +123,35 @@ void add_multiplies(Catalogue& c) {
   c.add_vector("pmuldq", lanewise<uint64_t>([](int32_t a, int32_t b) { return int64_t{a} * b; }));
   c.add_vector("pmaddwd", in_halves<uint32_t, int16_t>([](auto& x, unsigned i) { return pmaddwd(x, i); }));
   c.add_vector("pmaddubsw", in_halves<int16_t, uint8_t>([](auto& x, unsigned i) { return pmaddubsw(x, i); }));
+}
+
+// Adds 52 bits of a product of 52 by 52 to the destination.
+template <int Shift>
+Handler multiply_add_52() {
+  return in_halves<uint64_t>([](auto& x, unsigned i) {
+    constexpr uint64_t kLimb = (uint64_t{1} << 52) - 1;
+    return x.lane_of(0, i) + (uint64_t(__uint128_t{x.a[i] & kLimb} * (x.b[i] & kLimb) >> Shift) & kLimb);
+  });
+}
+
+// Adds the products of the small numbers within each 32 bits to the destination.
+template <class Left, class Right, bool Saturates>
+Handler dot_products() {
+  return in_halves<int32_t>([](auto& x, unsigned i) {
+    const auto left = std::bit_cast<Lanes<Left, 4>>(x.a[i]);
+    const auto right = std::bit_cast<Lanes<Right, 4>>(x.b[i]);
+    const int64_t sum = std::inner_product(left.begin(), left.end(), right.begin(), int64_t{x.lane_of(0, i)});
+    return int32_t(Saturates ? saturate<int32_t>(sum) : sum);
+  });
+}
+
+void add_accumulating_multiplies(Catalogue& c) {
+  c.add_vector("vpmadd52luq", multiply_add_52<0>());
+  c.add_vector("vpmadd52huq", multiply_add_52<52>());
+  c.add_vector("vpdpbusd", dot_products<uint8_t, int8_t, false>());
+  c.add_vector("vpdpbusds", dot_products<uint8_t, int8_t, true>());
+  c.add_vector("vpdpwssd", dot_products<int16_t, int16_t, false>());
+  c.add_vector("vpdpwssds", dot_products<int16_t, int16_t, true>());
 }
 
 int sum_of_differences(const uint8_t* a, const uint8_t* b, int count) {
@@ -128,6 +165,12 @@ int mpsadbw(const Sources<uint8_t>& x, unsigned i) {
   return sum_of_differences(&x.a[(control & 4) + i], &x.b[4 * (control & 3)], 4);
 }
 
+int dbpsadbw(const Sources<uint8_t>& x, unsigned i) {
+  Lanes<uint8_t> shuffled;
+  for (unsigned at = 0; at < shuffled.size(); ++at) shuffled[at] = x.b[4 * x.imm_pair(at / 4) + at % 4];
+  return sum_of_differences(&x.a[i / 2 * 4], &shuffled[i / 4 * 8 + i % 4], 4);
+}
+
 void add_reductions(Catalogue& c) {
   c.add_vector("phaddw", horizontal<uint16_t>(std::plus{}));
   c.add_vector("phaddd", horizontal<uint32_t>(std::plus{}));
@@ -139,6 +182,7 @@ void add_reductions(Catalogue& c) {
                  return sum_of_differences(&x.a[8 * i], &x.b[8 * i], 8);
                }));
   c.add_vector("mpsadbw", in_halves<uint16_t, uint8_t>([](auto& x, unsigned i) { return mpsadbw(x, i); }));
+  c.add_vector("vdbpsadbw", in_halves<uint16_t, uint8_t>([](auto& x, unsigned i) { return dbpsadbw(x, i); }));
   c.add_vector("phminposuw", by_halves<uint16_t>([](auto& x) {
                  const auto least = std::min_element(x.b.begin(), x.b.end());
                  return Lanes<uint16_t>{*least, uint16_t(least - x.b.begin())};
@@ -166,6 +210,7 @@ void add_vector_integers(Catalogue& c) {
   add_logic(c);
   add_vector_shifts(c);
   add_multiplies(c);
+  add_accumulating_multiplies(c);
   add_reductions(c);
   c.add_vector("ptest", test_bits<UINT64_MAX>);
   c.add_vector("vtestps", test_bits<0x8000000080000000>);

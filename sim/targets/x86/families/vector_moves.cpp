@@ -5,7 +5,7 @@ namespace pipescope::x86 {
 namespace {
 
 void move_whole(Prepared& op) {
-  set_vector(op, read_as<Lanes<uint64_t, 32>>(op.operands[2]));
+  set_vector(op, read_as<Cpu::Vector>(op.operands[2]));
 }
 
 // movd and movq clear the rest of their destination.
@@ -62,22 +62,38 @@ Handler broadcast() {
   return across_halves<T>([](auto& x, unsigned i) { return x.b[i % Period]; });
 }
 
-template <class Out, class In>
-void add_widening(Catalogue& c, const std::string& sizes) {
-  constexpr auto kSameLane = [](auto& x, unsigned i) { return Out(x.b[i]); };
-  c.add_vector("pmovzx" + sizes, across_halves<Out, In>(kSameLane));
-  c.add_vector("pmovsx" + sizes, across_halves<Out, std::make_signed_t<In>>(kSameLane));
+template <class Wide, class Narrow>
+void add_resizing(Catalogue& c) {
+  const std::string up = size_letter<Narrow>() + size_letter<Wide>();
+  constexpr auto kSameLane = [](auto& x, unsigned i) { return Wide(x.b[i]); };
+  c.add_vector("pmovzx" + up, across_halves<Wide, Narrow>(kSameLane));
+  c.add_vector("pmovsx" + up, across_halves<Wide, std::make_signed_t<Narrow>>(kSameLane));
+
+  const std::string down = size_letter<Wide>() + size_letter<Narrow>();
+  c.add_vector("vpmov" + down, across_halves<Narrow, Wide>(
+                                   [](auto& x, unsigned i) { return Narrow(i < x.count() ? x.b[i] : 0); }));
+  c.add_vector("vpmovs" + down, across_halves<Narrow, std::make_signed_t<Wide>>([](auto& x, unsigned i) {
+                 return saturate<std::make_signed_t<Narrow>>(i < x.count() ? x.b[i] : 0);
+               }));
+  c.add_vector("vpmovus" + down, across_halves<Narrow, Wide>([](auto& x, unsigned i) {
+                 return std::min<Wide>(i < x.count() ? x.b[i] : 0, std::numeric_limits<Narrow>::max());
+               }));
 }
 
-void vzeroupper(Prepared& op) {
-  for (Cpu::Vector& vector : op.cpu.vector) write_as(&vector[16], Lanes<uint64_t>{});
+// It leaves the registers that only EVEX can name.
+template <size_t From>
+void clear_vectors(Prepared& op) {
+  for (Cpu::Vector& vector : std::span(op.cpu.vector).first(op.cpu.mode == Mode::bits32 ? 8 : 16))
+    std::fill(vector.begin() + From, vector.end(), 0);
 }
 
 }  // namespace
 
 void add_vector_moves(Catalogue& c) {
-  c.add_vector("movaps movapd movups movupd movdqa movdqu lddqu movntps movntpd movntdq movntdqa",
-               move_whole);
+  c.add_vector(
+      "movaps movapd movups movupd movdqa movdqu lddqu movntps movntpd movntdq movntdqa vmovdqa32 vmovdqa64 "
+      "vmovdqu8 vmovdqu16 vmovdqu32 vmovdqu64",
+      move_whole);
   c.add_vector("movd", move_low<uint32_t>);
   c.add_vector("movq movntq movq2dq movdq2q", move_low<uint64_t>);
   c.add_vector("movss", move_scalar<uint32_t>);
@@ -101,17 +117,20 @@ void add_vector_moves(Catalogue& c) {
   c.add_vector("vpbroadcastb", broadcast<uint8_t>());
   c.add_vector("vpbroadcastw", broadcast<uint16_t>());
   c.add_vector("vpbroadcastd vbroadcastss", broadcast<uint32_t>());
-  c.add_vector("vpbroadcastq vbroadcastsd", broadcast<uint64_t>());
-  c.add_vector("vbroadcastf128 vbroadcasti128", broadcast<uint64_t, 2>());
-  add_widening<uint16_t, uint8_t>(c, "bw");
-  add_widening<uint32_t, uint8_t>(c, "bd");
-  add_widening<uint64_t, uint8_t>(c, "bq");
-  add_widening<uint32_t, uint16_t>(c, "wd");
-  add_widening<uint64_t, uint16_t>(c, "wq");
-  add_widening<uint64_t, uint32_t>(c, "dq");
+  c.add_vector("vpbroadcastq vbroadcastsd vbroadcastf32x2 vbroadcasti32x2", broadcast<uint64_t>());
+  c.add_vector(
+      "vbroadcastf128 vbroadcasti128 vbroadcastf32x4 vbroadcasti32x4 vbroadcastf64x2 vbroadcasti64x2",
+      broadcast<uint64_t, 2>());
+  c.add_vector("vbroadcastf32x8 vbroadcasti32x8 vbroadcastf64x4 vbroadcasti64x4", broadcast<uint64_t, 4>());
+  add_resizing<uint16_t, uint8_t>(c);
+  add_resizing<uint32_t, uint8_t>(c);
+  add_resizing<uint64_t, uint8_t>(c);
+  add_resizing<uint32_t, uint16_t>(c);
+  add_resizing<uint64_t, uint16_t>(c);
+  add_resizing<uint64_t, uint32_t>(c);
 
-  c.add("vzeroupper", vzeroupper);
-  c.add("vzeroall", [](Prepared& s) { s.cpu.vector = {}; });
+  c.add("vzeroupper", clear_vectors<16>);
+  c.add("vzeroall", clear_vectors<0>);
 }
 
 }  // namespace pipescope::x86

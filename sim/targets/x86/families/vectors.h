@@ -1,6 +1,6 @@
-// The plumbing of MMX, SSE and AVX. Every form has its destination in slot 0 and its sources in slots 1 and
-// 2; an only source is in slot 2. Sources are read whole, and handlers ignore the lanes that lie past their
-// end.
+// The plumbing of MMX, SSE, AVX and AVX-512. Every form has its destination in slot 0 and its sources in
+// slots 1 and 2; an only source is in slot 2. Sources are read whole, and handlers ignore the lanes that lie
+// past their end.
 #pragma once
 
 #include <limits>
@@ -38,6 +38,9 @@ struct Sources {
   uint8_t imm;
 };
 
+template <class T>
+using Whole = Sources<T, kVectorBytes>;
+
 // Writes as much of `result` as the destination holds.
 template <class T, size_t Count>
 void set_vector(Prepared& op, const std::array<T, Count>& result) {
@@ -49,7 +52,7 @@ void set_vector(Prepared& op, const std::array<T, Count>& result) {
   } else {
     std::memcpy(destination, result.data(), op.sizes[0]);
   }
-  if (op.clears_upper_half) write_as(destination + 16, Lanes<uint64_t>{});
+  op.clear_upper_bytes();
 }
 
 // An instruction that treats each 16 bytes on their own. `Body` maps Sources<T> to 16 bytes.
@@ -57,12 +60,12 @@ template <class T, class Body>
 Handler by_halves(Body /*unused*/) {
   return [](Prepared& op) {
     uint8_t* destination = op.operands[0];
-    // The upper half goes first, since a shift's count is in a lower half that may be overwritten.
-    for (int offset = op.vector_bytes == 32 ? 16 : 0; offset >= 0; offset -= 16) {
+    // The lowest bytes go last, since they may hold a shift's count.
+    for (int offset = (op.vector_bytes - 1) & ~15; offset >= 0; offset -= 16) {
       const Sources<T> sources(op, offset);
       write_as(destination + offset, Body{}(sources));
     }
-    if (op.clears_upper_half) write_as(destination + 16, Lanes<uint64_t>{});
+    op.clear_upper_bytes();
   };
 }
 
@@ -86,16 +89,33 @@ Handler lanewise(Operation /*unused*/) {
 template <class Out, class In = Out, class Lane>
 Handler across_halves(Lane /*unused*/) {
   return [](Prepared& op) {
-    const Sources<In, 32> x(op);
-    Lanes<Out, 32> result;
-    for (unsigned i = 0; i < result.size(); ++i) result[i] = Lane{}(x, i);
+    const Whole<In> x(op);
+    Lanes<Out, kVectorBytes> result{};
+    for (unsigned i = 0; i < op.sizes[0] / sizeof(Out); ++i) result[i] = Lane{}(x, i);
     set_vector(op, result);
   };
 }
 
+// An instruction whose result has a bit for each lane of its sources.
+template <class T, class Lane>
+Handler to_mask(Lane /*unused*/) {
+  return [](Prepared& op) {
+    const Whole<T> x(op);
+    uint64_t bits = 0;
+    for (unsigned i = 0; i < x.count(); ++i) bits |= uint64_t{Lane{}(x, i)} << i;
+    op.set(0, bits);
+  };
+}
+
+// "b", "w", "d" or "q".
 template <class T>
-T saturate(int value) {
-  return std::clamp<int>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
+std::string size_letter() {
+  return {"bwdq"[std::countr_zero(sizeof(T))]};
+}
+
+template <class T>
+T saturate(int64_t value) {
+  return std::clamp<int64_t>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
 }
 
 // Lane i of a horizontal operation takes its pair from `a`, and then from `b`.

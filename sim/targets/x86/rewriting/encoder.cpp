@@ -32,7 +32,11 @@ ZydisRegister zydis_register(Register reg) {
   if (!reg) return ZYDIS_REGISTER_NONE;
   if (reg.file == RegisterFile::mmx) return ZydisRegisterEncode(ZYDIS_REGCLASS_MMX, reg.number);
   if (reg.file == RegisterFile::vector)
-    return ZydisRegisterEncode(reg.bytes == 32 ? ZYDIS_REGCLASS_YMM : ZYDIS_REGCLASS_XMM, reg.number);
+    return ZydisRegisterEncode(reg.bytes == 64   ? ZYDIS_REGCLASS_ZMM
+                               : reg.bytes == 32 ? ZYDIS_REGCLASS_YMM
+                                                 : ZYDIS_REGCLASS_XMM,
+                               reg.number);
+  if (reg.file == RegisterFile::mask) return ZydisRegisterEncode(ZYDIS_REGCLASS_MASK, reg.number);
   switch (reg.bytes) {
     case 1:
       if (reg.is_high_byte && reg.number >= 4) return ZYDIS_REGISTER_NONE;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <Zydis/Encoder.h>
+
 #include <optional>
 
 #include "isa/rewriter.h"

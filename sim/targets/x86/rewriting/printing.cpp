@@ -55,7 +55,7 @@ std::string respell_word(const Word& word, Dialect dialect) {
   if (text == "movabs") return "mov";
   if (dialect == Dialect::masm) return text.starts_with("0x") ? "0" + text.substr(2) + "h" : text;
   if (text == "xmmword") return "oword";
-  return text == "ymmword" ? "yword" : text;
+  return text == "ymmword" ? "yword" : text == "zmmword" ? "zword" : text;
 }
 
 std::string respell(std::string_view text, Dialect dialect) {

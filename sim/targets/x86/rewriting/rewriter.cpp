@@ -57,9 +57,14 @@ class X86Rewriter final : public Rewriter {
   std::optional<Bytes> with_operands(Code code, std::span<const Operand> operands) const override {
     const ZydisInstruction parsed = parse_whole(code, mode_);
     auto request = request_for(parsed);
-    if (!request || operands.size() < request->operand_count) return std::nullopt;
-    for (size_t i = 0; i < request->operand_count; ++i) {
-      ZydisEncoderOperand& operand = request->operands[i];
+    if (!request) return std::nullopt;
+    for (size_t place = 0, next = 0; place < request->operand_count; ++place) {
+      // Zydis has the write mask second, even where there is none; an Instruction has it last.
+      const bool is_mask = parsed.operands[place].encoding == ZYDIS_OPERAND_ENCODING_MASK;
+      if (is_mask && !operands.back().is_write_mask) continue;
+      const size_t i = is_mask ? operands.size() - 1 : next++;
+      if (i >= operands.size()) return std::nullopt;
+      ZydisEncoderOperand& operand = request->operands[place];
       if (operand.type == ZYDIS_OPERAND_TYPE_REGISTER) operand.reg.value = zydis_register(operands[i].reg);
       if (operand.type != ZYDIS_OPERAND_TYPE_MEMORY || operands[i].is_rip_relative) continue;
       operand.mem.base = zydis_register(operands[i].base);

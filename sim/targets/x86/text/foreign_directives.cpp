@@ -41,7 +41,7 @@ std::vector<Statement> from_coff(std::vector<Statement> statements) {
   std::string described;  // between .def and .endef
   for (Statement& statement : statements) {
     if (contains(statement.operands, "@feat.00")) continue;
-    for (const std::string_view constant : {"__real", "__xmm", "__ymm"}) {
+    for (const std::string_view constant : {"__real", "__xmm", "__ymm", "__zmm"}) {
       for (std::string* text : {&statement.word, &statement.operands})
         *text = replace_all(*text, std::string(constant) + "@", std::string(constant) + "_");
     }

@@ -75,7 +75,8 @@ bool is_declaration(const Statement& statement) {
 
 // By the names that GCC, Clang and MSVC give to what may be one.
 bool is_vector_constant(const Statement& label) {
-  return label.word.starts_with(".LC") || label.word.starts_with("__xmm") || label.word.starts_with("__ymm");
+  return label.word.starts_with(".LC") || label.word.starts_with("__xmm") ||
+         label.word.starts_with("__ymm") || label.word.starts_with("__zmm");
 }
 
 // Text without sections, as Compiler Explorer shows it, has its variables and constants among the code. They

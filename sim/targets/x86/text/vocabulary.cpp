@@ -42,7 +42,8 @@ bool is_shorthand(std::string_view word) {
 bool is_register(std::string_view word) {
   // The decoder lists the general and vector registers first, with those of x87 among them.
   static const DecoderNames names = decoder_names(ZYDIS_REGISTER_ZMM31, ZydisRegisterGetString);
-  return (names.contains(word) && !word.starts_with("st")) || is_one_of(word, "rip fs gs");
+  return (names.contains(word) && !word.starts_with("st")) ||
+         is_one_of(word, "rip fs gs k0 k1 k2 k3 k4 k5 k6 k7");
 }
 
 bool names_register(std::string_view text) {
