@@ -27,7 +27,7 @@ uint32_t register_classes(isa::Register reg) {
 uint32_t address_classes(const isa::Operand& operand, const isa::Instruction& instruction) {
   uint32_t classes = class_named("m");
   if (operand.kind == Kind::memory) classes |= class_named("m" + std::to_string(8 * operand.bytes));
-  if (operand.bytes == 64) classes |= class_named("m256");
+  if (operand.kind == Kind::memory && operand.bytes == 64) classes |= class_named("m256");
   if (!operand.index) return classes;
   if (operand.scale > 1) classes |= class_named("scaled");
   if (operand.base && instruction.displacement_bytes != 0) classes |= class_named("three-part");

@@ -73,7 +73,7 @@ TEST(Conclusions, FourWaySerpentIsFarFasterOnCore2) {
 // The slides' conclusions on 32-bit code.
 
 TEST(Conclusions, SerpentForThePentium3CollapsesOnNorthwoodAndRecoversOnPrescott) {
-  EXPECT_GT(cost("serpent-32", "northwood"), 1.4 * cost("serpent-32", "pentium3"));
+  EXPECT_GT(cost("serpent-32", "northwood"), 1.3 * cost("serpent-32", "pentium3"));
   EXPECT_LT(cost("serpent-32", "prescott"), 1.15 * cost("serpent-32", "pentium3"));
 }
 

@@ -5,7 +5,7 @@
 
 #include "lowering/lowering.h"
 #include "model/load.h"
-#include "support/text.h"
+#include "support/words.h"
 #include "targets/x86/forms.h"
 
 namespace pipescope::lowering {

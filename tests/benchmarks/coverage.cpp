@@ -11,7 +11,7 @@
 #include <map>
 #include <set>
 
-#include "support/text.h"
+#include "support/words.h"
 #include "targets/x86/decoding/decoder.h"
 #include "targets/x86/decoding/refusal.h"
 #include "targets/x86/target.h"
@@ -38,7 +38,7 @@ void count_function(std::span<const uint8_t> code, Tally& tally) {
     const bool is_instruction = decoder.parse(code, parsed);
     if (is_instruction && meaning_of(parsed)) {
       ++tally.covered;
-    } else if (is_instruction && is_one_of(excluded_set(parsed), "x87 XOP")) {
+    } else if (is_instruction && pipescope::is_one_of(excluded_set(parsed), "x87 XOP")) {
       ++tally.set_aside;
     } else {
       ++tally.missed;

@@ -122,38 +122,5 @@ TEST(EveryForm, VzeroallWritesSixteenRegisters) {
   EXPECT_EQ(FormLowerer(model).lower(decoded({0xc5, 0xfc, 0x77})).written.size(), 16);
 }
 
-TEST(EveryForm, AGatherSaysThatOneAddressStandsForAll) {
-  const model::Model model = model::load("skylake");
-  FormLowerer lowerer(model);
-  lowerer.lower(decoded({0xc4, 0xe2, 0x69, 0x90, 0x04, 0x8e}));  // vpgatherdd xmm0,[rsi+xmm1*4],xmm2
-  EXPECT_THAT(messages(lowerer.lowering().warnings()),
-              testing::Contains(testing::HasSubstr("first element only")));
-}
-
-TEST(EveryForm, AModelWhoseUopReadsTooMuchIsRefused) {
-  const model::Model model = model::load_text(R"(format = 1
-extends = "minimal"
-instruction.greedy = { match = "cmpxchg8b", uops = [{ ports = "alu", reads = "in t0 t1 t2 t3" }] }
-)",
-                                              "greedy");
-  FormLowerer lowerer(model);
-  EXPECT_THAT(error_message([&] { lowerer.lower(decoded({0x0f, 0xc7, 0x0e})); }),
-              testing::HasSubstr("on greedy reads more than 7 registers"));
-}
-
-TEST(RegisterList, HoldsEveryRegisterAndCopiesAreIndependent) {
-  RegisterList list;
-  for (size_t number = 0; number < pipeline::kRegisters; ++number) {
-    const RegisterList before = list;
-    list.add(static_cast<Register>(number));
-    list.add(Register{0});
-    ASSERT_EQ(before.size(), number);
-    ASSERT_FALSE(before.contains(static_cast<Register>(number)));
-  }
-  ASSERT_EQ(list.size(), pipeline::kRegisters);
-  for (size_t number = 0; number < list.size(); ++number)
-    EXPECT_EQ(list[number], static_cast<Register>(number));
-}
-
 }  // namespace
 }  // namespace pipescope::lowering

@@ -96,7 +96,7 @@ TEST(Provenance, AnotherCpuDoesNotInheritEvidence) {
   const Model kept = extending("skylake", "cpu.models = [60]\nstatus.inherited = 'fetch'");
   EXPECT_EQ(kept.status_of("fetch.width"), kPublished);
   EXPECT_EQ(kept.status_of("retire.width"), kUnchecked);
-  EXPECT_EQ(extending("skylake", "cpu.models = [85]").status_of("retire.width"), kPublished);
+  EXPECT_EQ(extending("skylake", "cpu.models = [94]").status_of("retire.width"), kPublished);
 }
 
 TEST(Provenance, AnEstimateIsUnchecked) {
@@ -145,9 +145,9 @@ TEST(Provenance, APortSetOrGroupMayStillBeCalledStatus) {
 
 TEST(Provenance, FilesAreTheModelsOwnAndEachParent) {
   using testing::EndsWith;
-  EXPECT_THAT(
-      load("icelake", {"window.size=9"}).files,
-      testing::ElementsAre(EndsWith("icelake.toml"), EndsWith("skylake.toml"), EndsWith("mnemonics.toml")));
+  EXPECT_THAT(load("icelake", {"window.size=9"}).files,
+              testing::ElementsAre(EndsWith("icelake.toml"), testing::EndsWith("intel-avx512.toml"),
+                                   EndsWith("skylake.toml"), EndsWith("mnemonics.toml")));
 }
 
 std::string listed_value(Model model, const std::string& key) {

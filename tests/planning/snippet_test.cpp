@@ -175,15 +175,15 @@ TEST(Snippet, BadSettingsAreRefused) {
 TEST(Snippet, VectorsStartAsOrdinaryNumbers) {
   const auto plan = planned("nop");
   for (const auto& vector : steps_of(plan).registers.vector) {
-    for (const float lane : std::bit_cast<std::array<float, 8>>(vector)) EXPECT_TRUE(lane >= 1 && lane < 2);
-    for (const double lane : std::bit_cast<std::array<double, 4>>(vector)) EXPECT_TRUE(lane >= 1 && lane < 2);
+    for (const float lane : std::bit_cast<std::array<float, 16>>(vector)) EXPECT_TRUE(lane >= 1 && lane < 2);
+    for (const double lane : std::bit_cast<std::array<double, 8>>(vector)) EXPECT_TRUE(lane >= 1 && lane < 2);
   }
 }
 
 TEST(Snippet, FloatingPointCodeLoadsOrdinaryNumbers) {
   const auto plan = planned("addss xmm0,[rdi] | add rdi,4");
   const auto outcome = run::outcome_of(plan, x86::target().universal_cpu());
-  const float sum = std::bit_cast<std::array<float, 8>>(outcome.registers.vector[0])[0];
+  const float sum = std::bit_cast<std::array<float, 16>>(outcome.registers.vector[0])[0];
   EXPECT_NEAR(sum / (program::Outcome::kPasses * steps_of(plan).pass_iterations), 1.5, 0.5);
 }
 
