@@ -125,7 +125,9 @@ def compiled(_: argparse.Namespace, __: Path) -> list[Kernel]:
     for name, parameters in re.findall(r"^\w+ (\w+)\((.*size_t n.*)\)", source.read_text(), re.MULTILINE):
         call = [str(source), "--function", name, "--args", ",".join(map(argument, parameters.split(",")))]
         for build, (compiler, flags) in BUILDS.items():
-            kernels.append(Kernel(f"{name} {build}", build, [*call, "--cc", compiler, f"--cflags={flags}"], {}))
+            kernels.append(
+                Kernel(f"{name} {build}", build, [*call, "--cc", compiler, f"--cflags={flags}"], {})
+            )
     return kernels
 
 
@@ -214,7 +216,8 @@ def report_builds(results: list[Result]) -> None:
     right = [
         fast.predictions["pipescope"] < slow.predictions["pipescope"]
         for fast, slow in itertools.permutations(builds, 2)
-        if fast.kernel.name.split()[0] == slow.kernel.name.split()[0] and slow.cycles()[0] > 1.03 * fast.cycles()[0]
+        if fast.kernel.name.split()[0] == slow.kernel.name.split()[0]
+        and slow.cycles()[0] > 1.03 * fast.cycles()[0]
     ]
     print(f"\n{sum(right)} of {len(right)} pairs of optimized builds are ranked right.")
 

@@ -7,7 +7,16 @@ from pathlib import Path
 
 from slicer import aes, camellia, gfni, kasumi, misty1, serpent
 from slicer.macro import Macro, word_macros
-from slicer.target import INTEGER, INTEGER_ARGUMENTS, MMX_ARGUMENTS, XMM, XMM_ARGUMENTS, XMM_ARGUMENTS_32, ZMM, Target
+from slicer.target import (
+    INTEGER,
+    INTEGER_ARGUMENTS,
+    MMX_ARGUMENTS,
+    XMM,
+    XMM_ARGUMENTS,
+    XMM_ARGUMENTS_32,
+    ZMM,
+    Target,
+)
 
 HERE = Path(__file__).resolve().parent
 
@@ -61,7 +70,11 @@ KERNELS: dict[str, Callable[[], list[str]]] = {
     "aes-128": partial(sliced, XMM, aes.macros, "aes", entry="aes_bitslice128, 16, 2*BLOCK"),
     "aes-128-ctr": partial(sliced, XMM, aes.macros, "aes", "transpose", "aes-ctr"),
     "aes-512": partial(sliced, ZMM, aes.macros, "aes", entry="aes_bitslice512, 16, 2*BLOCK"),
-    "camellia-gfni": lambda: [gfni.camellia_maps(), *files("function", folder=HERE.parent / "common"), *files("gfni", folder=HERE.parent / "camellia")],
+    "camellia-gfni": lambda: [
+        gfni.camellia_maps(),
+        *files("function", folder=HERE.parent / "common"),
+        *files("gfni", folder=HERE.parent / "camellia"),
+    ],
     "camellia-64": partial(
         sliced, INTEGER, camellia.macros, "camellia", entry="camellia_bitslice64, 16, 3*HALF"
     ),
@@ -74,9 +87,17 @@ KERNELS: dict[str, Callable[[], list[str]]] = {
     "serpent": partial(scalar_serpent, "serpent", 1),
     "serpent-x2": partial(scalar_serpent, "serpent_x2", 2),
     "serpent-x4": vector_serpent,
-    "serpent-32": partial(serpent_32, "serpent_32", INTEGER_ARGUMENTS, "scalar", ["eax", "ebx", "ecx", "edx", "esi", "edi", "ebp"]),
+    "serpent-32": partial(
+        serpent_32,
+        "serpent_32",
+        INTEGER_ARGUMENTS,
+        "scalar",
+        ["eax", "ebx", "ecx", "edx", "esi", "edi", "ebp"],
+    ),
     "serpent-32-x2": partial(serpent_32, "serpent_32_x2", MMX_ARGUMENTS, "mmx", [f"mm{i}" for i in range(8)]),
-    "serpent-32-x4": partial(serpent_32, "serpent_32_x4", XMM_ARGUMENTS_32, "vector", [f"xmm{i}" for i in range(8)]),
+    "serpent-32-x4": partial(
+        serpent_32, "serpent_32_x4", XMM_ARGUMENTS_32, "vector", [f"xmm{i}" for i in range(8)]
+    ),
 }
 
 if __name__ == "__main__":

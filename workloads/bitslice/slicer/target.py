@@ -70,4 +70,6 @@ XMM_ARGUMENTS = Target(slice_bytes=16, registers=_ARGUMENTS, formats=_PACKED_INT
 
 # In 32-bit code, the eighth register holds all ones.
 XMM_ARGUMENTS_32 = Target(16, _ARGUMENTS, {**_PACKED_INTEGER_FORMATS, "not": "pxor {0}, xmm7"}, spill_area="")
-MMX_ARGUMENTS = Target(8, _ARGUMENTS, {**_PACKED_INTEGER_FORMATS, "mov": "movq {0}, {1}", "not": "pxor {0}, mm7"}, spill_area="")
+MMX_ARGUMENTS = Target(
+    8, _ARGUMENTS, {**_PACKED_INTEGER_FORMATS, "mov": "movq {0}, {1}", "not": "pxor {0}, mm7"}, spill_area=""
+)
