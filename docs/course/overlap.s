@@ -1,0 +1,5 @@
+mov eax, [rsi]
+.rept 8
+imul eax, eax
+.endr
+mov [rdi], eax
