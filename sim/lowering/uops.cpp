@@ -75,14 +75,14 @@ class UopBuilder {
   void add_elements() {
     const Operands operands(instruction_, group_, model_, Operands::kWhole);
     if (store_ != nullptr) add_computation(operands, Operands::kWhole);
-    for (int8_t element = 0; element < instruction_.elements; ++element) {
+    for (int element = 0; element < instruction_.elements; ++element) {
       const size_t first = operation_.uops.size();
       if (store_ != nullptr) {
         add_store(operands.writes("op1"), Operands::kWhole, false);
       } else {
         add_element_load(element);
       }
-      operation_.uops[first].element = element;
+      operation_.uops[first].element = static_cast<int8_t>(element);
     }
     if (store_ == nullptr) add_computation(operands, Operands::kWhole);
   }

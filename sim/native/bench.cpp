@@ -127,7 +127,7 @@ std::string Bench::compare_registers(const program::Registers& expected) {
   std::memcpy(&actual, sandbox_->memory(Harness::saved_registers(), sizeof actual).data(), sizeof actual);
   const auto* snippet = std::get_if<program::SnippetPlan>(&plan_.steps);
   const isa::Target& target = *plan_.program.image.target;
-  for (uint8_t number = 0; number < target.general_registers(); ++number) {
+  for (int number = 0; number < target.general_registers(); ++number) {
     if (target.address_bytes() == 4) actual.general[number] &= UINT32_MAX;
     const bool matters =
         snippet ? std::ranges::count(snippet->free_registers, number) == 0 : number == x86::rax;

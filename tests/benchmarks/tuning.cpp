@@ -79,7 +79,7 @@ class Shuffler {
 };
 
 template <typename Work>
-double seconds_for_each(int count, Work work) {
+double seconds_for_each(int count, const Work& work) {
   const auto start = std::chrono::steady_clock::now();
   for (int i = 0; i < count; ++i) work(i);
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / count;

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <map>
 
+#include "isa/register_use.h"
 #include "states.h"
 #include "support/output_file.h"
 #include "support/text.h"
@@ -31,6 +32,10 @@ bool has_no_single_answer(const Trial& trial) {
   const Instruction& instruction = trial.instruction;
   const std::string& name = instruction.mnemonic;
   if (name == "cpuid" || name == "xgetbv" || name.starts_with("rd")) return true;
+  // Whether a misaligned access faults even with nothing selected is left to the maker.
+  if (instruction.is_masked() && instruction.alignment > 1 &&
+      (trial.before.registers.mask.at(instruction.operands.back().reg.number) & 1) == 0)
+    return true;
   const bool is_word = !instruction.operands.empty() && instruction.operands[0].bytes == 2;
   if (name == "shld" || name == "shrd") return is_word && shift_count(instruction, trial.before) > 16;
   return name == "bswap" && is_word;
@@ -97,7 +102,15 @@ TEST(Executor, ComputesWhatTheHostComputes) {
 }
 
 TEST(Executor, ComputesWhatTheHostComputesIn32BitMode) {
-  try_all_forms(4, 8, compare_with_host, Mode::bits32);
+  // Makers differ on the bits of VEX and EVEX that only 64-bit mode gives a meaning.
+  const auto is_left_to_maker = [](const Instruction& instruction) {
+    const RegisterUse use = use_of(instruction);
+    return instruction.is_evex || (instruction.is_vex && ((use.read | use.written) & kAllGeneral) != 0);
+  };
+  try_all_forms(
+      4, 8,
+      [&](const Trial& trial) { return is_left_to_maker(trial.instruction) ? "" : compare_with_host(trial); },
+      Mode::bits32);
 }
 
 // Not every host has AVX-512, so a digest of what one computed is kept for each mnemonic. To record them anew

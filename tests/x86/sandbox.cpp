@@ -3,6 +3,7 @@
 #include <cpuid.h>
 #include <sys/mman.h>
 
+#include <bit>
 #include <csetjmp>
 #include <csignal>
 #include <cstring>
@@ -205,7 +206,7 @@ bool host_has(const std::string& extension) {
 
 Sandbox::Sandbox(Mode mode)
     : mode_(mode),
-      pages_(static_cast<uint8_t*>(mmap(reinterpret_cast<void*>(kSandbox), 2 * kPage,
+      pages_(static_cast<uint8_t*>(mmap(std::bit_cast<void*>(kSandbox), 2 * kPage,
                                         PROT_READ | PROT_WRITE | PROT_EXEC,
                                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0))) {
   if (pages_ == MAP_FAILED) throw std::runtime_error("cannot map the sandbox");
@@ -294,9 +295,6 @@ Outcome Sandbox::run_on_host(const State& state) {
   }
   host_enter();
   Outcome outcome{{host_registers, {}, state.mxcsr}, host_has_branched != 0};
-  // A host without AVX-512 has no bytes there to clear.
-  for (size_t i = 0; host_has_avx512 == 0 && i < 16; ++i)
-    std::fill_n(&outcome.state.registers.vector.at(i)[32], 32, 0);
   if (mode_ == Mode::bits32) {
     // What 32-bit code cannot see is undefined afterwards.
     for (size_t i = 0; i < 16; ++i) {
@@ -305,6 +303,9 @@ Outcome Sandbox::run_on_host(const State& state) {
       if (i >= 8) outcome.state.registers.vector.at(i) = state.registers.vector.at(i);
     }
   }
+  // A host without AVX-512 has no bytes there to clear.
+  for (size_t i = 0; host_has_avx512 == 0 && i < 16; ++i)
+    std::fill_n(&outcome.state.registers.vector.at(i)[32], 32, 0);
   outcome.state.registers.flags &= kComparedFlags;
   std::memcpy(outcome.state.data.data(), pages_ + kDataOffset, kDataSize);
   return outcome;

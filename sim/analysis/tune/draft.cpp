@@ -131,7 +131,8 @@ std::optional<size_t> Draft::loop_head() const {
     const auto head = loop_target(*each->second.instruction);
     if (!head || *head > blocks_.front()->begin() || !visits.contains(*head)) continue;
     auto line = text_.line_of(*head, visits.at(*head).instruction->length);
-    while (line && *line > 0 && listing_.lines()[--*line].code().empty()) {
+    while (line && *line > 0 && listing_.lines()[*line - 1].code().empty()) {
+      --*line;
       if (!listing_.lines()[*line].labels.empty()) return line;
     }
     break;

@@ -52,8 +52,7 @@ Liveness::Liveness(const program::Program& program, const std::vector<Address>& 
   if (const auto* snippet = std::get_if<program::Snippet>(&program.kernel)) close_snippet(*snippet);
 
   for (bool has_changed = true; std::exchange(has_changed, false);) {
-    for (auto each = nodes_.rbegin(); each != nodes_.rend(); ++each) {
-      Node& node = each->second;
+    for (auto& [address, node] : std::views::reverse(nodes_)) {
       const Live before = node.effects.live_before(after(node));
       has_changed |= std::exchange(node.before, before) != before;
     }

@@ -74,8 +74,10 @@ std::vector<Group> flag_groups(const Code& code, const std::vector<Live>& after,
   std::vector<Group> groups;
   for (size_t i = begin; i < end;) {
     Group& group = groups.emplace_back(Group{i});
-    do group.footprint.add(*code[i], after[i]);
-    while (after[i++].flags != 0 && i < code.size());
+    do {
+      group.footprint.add(*code[i], after[i]);
+      ++i;
+    } while (after[i - 1].flags != 0 && i < code.size());
     group.end = i;
     group.footprint.flags_read = flags_before(group.begin);
     group.footprint.flags_produced = after[i - 1].flags;

@@ -77,7 +77,9 @@ std::optional<Listing> Listing::with_own_lines(const std::vector<Location>& plac
   std::map<size_t, Extent> wanted;  // by line
   for (const Location& place : places) {
     auto holder = statements_.upper_bound(place);
-    if (holder == statements_.begin() || (--holder)->first.section != place.section) continue;
+    if (holder == statements_.begin()) continue;
+    --holder;
+    if (holder->first.section != place.section) continue;
     const Extent extent{"", holder->first, holder->second.size};
     if (place.offset - extent.begin.offset < extent.size) wanted.emplace(holder->second.line, extent);
   }

@@ -82,7 +82,9 @@ class ObjectWriter {
       if (location.in().is_writable && !location.in().name.starts_with(".data.rel.ro")) return need_all();
       auto holder =
           pieces_.upper_bound({&object_, location.section, location.in().is_code ? location.offset : 0});
-      if (holder == pieces_.begin() || std::exchange((--holder)->second.is_needed, true)) continue;
+      if (holder == pieces_.begin()) continue;
+      --holder;
+      if (std::exchange(holder->second.is_needed, true)) continue;
       add_what_is_reached(holder->second, unvisited);
     }
   }

@@ -108,8 +108,9 @@ std::string References::near_symbol(Location location) {
   const auto offset = static_cast<int64_t>(location.offset);
   auto near =
       symbols_.upper_bound({&object_, location.section, static_cast<uint64_t>(std::max<int64_t>(offset, 0))});
-  if (near == symbols_.begin() || (--near)->first.section != location.section)
+  if (near == symbols_.begin() || std::prev(near)->first.section != location.section)
     return with_offset(label_for({&object_, location.section}), offset);
+  --near;
   return with_offset(near->second->name, offset - static_cast<int64_t>(near->first.offset));
 }
 

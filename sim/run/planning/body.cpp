@@ -158,7 +158,7 @@ void Body::describe(program::SnippetPlan& steps) const {
   }
   // A flag that nothing writes stays clear. The host's countdown keeps all but parity so.
   steps.carried_flags &= ever_written | kParity;
-  for (uint8_t number = 0; number < lines_.front().target->general_registers(); ++number) {
+  for (int number = 0; number < lines_.front().target->general_registers(); ++number) {
     if (!used[number]) steps.free_registers.push_back(number);
   }
 }

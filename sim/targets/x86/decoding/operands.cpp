@@ -97,7 +97,7 @@ void correct(const ZydisInstruction& parsed, std::vector<Operand>& operands) {
       operands[0].scale = 1;
       break;
     case ZYDIS_MNEMONIC_VZEROALL:
-      for (uint8_t i = 0; i < (parsed.mode() == Mode::bits32 ? 8 : 16); ++i)
+      for (uint8_t i = 0, count = parsed.mode() == Mode::bits32 ? 8 : 16; i < count; ++i)
         operands.push_back(implicit_register({RegisterFile::vector, i, 32}, false));
       break;
     default:

@@ -9,7 +9,7 @@ template <class Integer>
 Integer to_integer(double value, Rounding rounding) {
   using Limits = std::numeric_limits<Integer>;
   const double rounded = round_to_integer(value, rounding);
-  const bool fits = rounded >= double{Limits::min()} && rounded < 2 * double{Limits::max() / 2 + 1};
+  const bool fits = rounded >= double{Limits::min()} && rounded < std::ldexp(1.0, Limits::digits);
   return fits ? Integer(rounded) : Limits::is_signed ? Limits::min() : Limits::max();
 }
 
