@@ -90,8 +90,9 @@ std::string compare_with_host(const Trial& trial) {
     tolerate(trial, host.state, simulated, close_estimates<float>);
   if (is_estimate(instruction) && instruction.reals == Reals::doubles)
     tolerate(trial, host.state, simulated, close_estimates<double>);
+  // A host without AVX-512 has no bytes there to clear.
   for (size_t i = 0; !host_has("avx512bw") && i < 16; ++i)
-    std::fill_n(&simulated.registers.vector.at(i)[32], 32, 0);
+    std::copy_n(&host.state.registers.vector.at(i)[32], 32, &simulated.registers.vector.at(i)[32]);
   if (contains(instruction, "dpps")) tolerate(trial, host.state, simulated, both_nan<float>);
   if (contains(instruction, "dppd")) tolerate(trial, host.state, simulated, both_nan<double>);
   return differences(trial.before, host.state, simulated);

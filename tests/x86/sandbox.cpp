@@ -303,9 +303,6 @@ Outcome Sandbox::run_on_host(const State& state) {
       if (i >= 8) outcome.state.registers.vector.at(i) = state.registers.vector.at(i);
     }
   }
-  // A host without AVX-512 has no bytes there to clear.
-  for (size_t i = 0; host_has_avx512 == 0 && i < 16; ++i)
-    std::fill_n(&outcome.state.registers.vector.at(i)[32], 32, 0);
   outcome.state.registers.flags &= kComparedFlags;
   std::memcpy(outcome.state.data.data(), pages_ + kDataOffset, kDataSize);
   return outcome;
