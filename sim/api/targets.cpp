@@ -1,10 +1,10 @@
 // The one file above the seam that names what lies below it.
 #include "api/targets.h"
 
+#include "targets/alpha/target.h"
 #include "targets/x86/target.h"
 #ifdef PIPESCOPE_NATIVE
 #include "native/host.h"
-#include "targets/alpha/target.h"
 #endif
 
 namespace pipescope::api {
